@@ -1,0 +1,32 @@
+# The libraries, one a folder, and the two executables. A new source file needs no entry here.
+function(component name kind folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.c)
+  add_library(${name} ${kind} ${sources})
+  target_link_libraries(${name} PUBLIC PkgConfig::GLIB ${ARGN})
+endfunction()
+
+component(profile STATIC profile dep_zstd dep_xxhash)
+component(loader STATIC loader)
+component(emu STATIC emu profile dep_unicorn)
+component(report STATIC report profile loader dep_bfd dep_capstone dep_jansson dep_zlib m)
+
+# Nothing refers to a stub by name, so these must be objects: an archive would be skipped.
+component(stubs OBJECT winapi-stubs emu loader dep_openlibm)
+get_target_property(stub_sources stubs SOURCES)
+foreach(source ${stub_sources})
+  string(REGEX REPLACE ".*/winapi-stubs/([^/]+)/.*" "\\1" dll ${source})
+  set_source_files_properties(${source} PROPERTIES COMPILE_DEFINITIONS "API_DLL=\"${dll}\"")
+endforeach()
+target_compile_options(stubs PRIVATE -Wno-unused-parameter) # signatures are Microsoft's
+
+file(GLOB cli_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/cli/*.c)
+add_executable(peprof ${cli_sources})
+target_link_libraries(peprof PRIVATE report)
+
+file(GLOB collector_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/cli/collector/*.c)
+add_executable(peprof-collector ${collector_sources})
+target_link_libraries(peprof-collector PRIVATE stubs)
+
+# Relocating Unicorn's and Capstone's tables would take longer than a short run does.
+target_link_options(peprof PRIVATE -no-pie)
+target_link_options(peprof-collector PRIVATE -no-pie)

@@ -1,0 +1,42 @@
+# Finds the libraries, each as a target named dep_NAME. CMAKE_PREFIX_PATH adds places to look.
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0>=2.68)
+
+function(dependency name header library)
+  find_path(${name}_INCLUDE ${header})
+  find_library(${name}_LIBRARY ${library})
+  if(NOT ${name}_INCLUDE OR NOT ${name}_LIBRARY)
+    message(FATAL_ERROR "${header} or ${library} is missing; scripts/build installs them")
+  endif()
+  add_library(dep_${name} INTERFACE)
+  target_include_directories(dep_${name} SYSTEM INTERFACE ${${name}_INCLUDE})
+  target_link_libraries(dep_${name} INTERFACE ${${name}_LIBRARY} ${ARGN})
+endfunction()
+
+dependency(zstd zstd.h zstd)
+dependency(zlib zlib.h z)
+dependency(xxhash xxhash.h xxhash)
+dependency(jansson jansson.h jansson)
+dependency(capstone capstone/capstone.h libcapstone.a)
+dependency(openlibm openlibm/openlibm_math.h openlibm)
+
+# Binutils' libraries have no stable ABI, so they are linked statically.
+dependency(iberty libiberty/demangle.h libiberty.a)
+find_library(sframe_LIBRARY libsframe.a) # a part of libbfd since binutils 2.40
+dependency(bfd bfd.h libbfd.a $<$<BOOL:${sframe_LIBRARY}>:${sframe_LIBRARY}>
+           dep_iberty dep_zlib dep_zstd ${CMAKE_DL_LIBS})
+
+# libunicorn.a holds its own g_* functions, which would displace GLib's. Linking it into one object
+# that exports only uc_* hides them, and leaves the other architectures' code collectable.
+dependency(unicorn_archive unicorn/unicorn.h libunicorn.a)
+set(unicorn_object ${PROJECT_BINARY_DIR}/unicorn.o)
+add_custom_command(
+  OUTPUT ${unicorn_object}
+  COMMAND ${CMAKE_LINKER} -r -S -u uc_open -o ${unicorn_object} ${unicorn_archive_LIBRARY}
+  COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=uc_* ${unicorn_object}
+  DEPENDS ${unicorn_archive_LIBRARY}
+  VERBATIM)
+add_library(dep_unicorn STATIC ${unicorn_object})
+set_target_properties(dep_unicorn PROPERTIES LINKER_LANGUAGE C)
+target_include_directories(dep_unicorn SYSTEM INTERFACE ${unicorn_archive_INCLUDE})
+target_link_libraries(dep_unicorn INTERFACE pthread m)

@@ -1,0 +1,105 @@
+// The guest's address space: one host mapping, the rights of each page, and who reserved what.
+//
+// Addresses and sizes given to the functions that change it are multiples of PAGE_BYTES.
+#pragma once
+
+#include "emu/registers.h"
+
+#include <glib.h>
+#include <stdbool.h>
+
+enum { PAGE_SHIFT = 12, PAGE_BYTES = 1 << PAGE_SHIFT, RESERVATION_ALIGNMENT = 0x10000 };
+
+typedef enum Rights {
+    MAY_READ = 1,
+    MAY_WRITE = 2,
+    MAY_EXECUTE = 4,
+    PAGE_GUARDED = 8,    // no access succeeds, whatever the bits above, until this is cleared
+    PAGE_COMMITTED = 16, // set by memory_commit
+    PAGE_HAS_CODE = 32,  // private to emu/: something was translated from it
+} Rights;
+
+typedef enum ReservationKind {
+    RESERVED_PRIVATE,
+    RESERVED_IMAGE,
+    RESERVED_MAPPED,
+    RESERVED_SYSTEM, // private memory that the guest may not free: heaps, stacks, TEBs
+} ReservationKind;
+
+typedef struct Reservation {
+    Address base;
+    uint64_t size;
+    ReservationKind kind;
+    unsigned rights; // that it was made with
+} Reservation;
+
+// Told before pages lose a right or gain one, or code in them is overwritten by the host.
+typedef struct MemoryObserver {
+    void (*rights_changed)(void *context);
+    void (*code_changed)(void *context, Address start, uint64_t size);
+    void *context;
+} MemoryObserver;
+
+typedef struct Memory {
+    uint8_t *host;  // guest address 0
+    uint8_t *pages; // Rights, a byte a page
+    Address size;   // of the whole space
+    Address top;    // reservations end at or below this
+    uint64_t committed, commit_limit;
+    bool data_executable; // no DEP: whatever can be read can be run
+    GTree *reservations;
+    MemoryObserver observer;
+} Memory;
+
+Memory *memory_new(unsigned bits, uint64_t commit_limit, GError **error);
+void memory_free(Memory *memory);
+
+// Reserves at base, or at the lowest (highest) free address if base is 0. Returns 0 on failure.
+Address memory_reserve(Memory *memory, Address base, uint64_t size, ReservationKind kind,
+                       unsigned rights, bool top_down);
+// Decommits and gives up the reservation that starts at base.
+void memory_release(Memory *memory, Address base);
+// The reservation that holds address, or the first one above it; NULL if there is none.
+const Reservation *memory_reservation(const Memory *memory, Address address);
+const Reservation *memory_next_reservation(const Memory *memory, Address address);
+
+// Commits reserved pages, which start as zeros, and sets their rights. False past the limit.
+bool memory_commit(Memory *memory, Address start, uint64_t size, unsigned rights);
+void memory_decommit(Memory *memory, Address start, uint64_t size);
+// Sets the rights of committed pages.
+void memory_protect(Memory *memory, Address start, uint64_t size, unsigned rights);
+// Commits reserved pages as a view of a file. Writes reach the file only if shared.
+bool memory_map_file(Memory *memory, Address start, uint64_t size, unsigned rights, int fd,
+                     uint64_t offset, bool shared);
+// Reserves and commits in one step, rounding size up. Returns 0 on failure.
+Address memory_allocate(Memory *memory, uint64_t size, ReservationKind kind, unsigned rights);
+
+// The Rights of the page that holds address; 0 if it is not committed.
+static inline unsigned memory_rights(const Memory *memory, Address address)
+{
+    return address < memory->size ? memory->pages[address >> PAGE_SHIFT] & ~PAGE_HAS_CODE : 0;
+}
+
+// How many bytes from start, up to size, allow access (MAY_READ or MAY_WRITE; 0 asks only that they
+// be committed).
+uint64_t memory_accessible(const Memory *memory, Address start, uint64_t size, unsigned access);
+
+void *memory_view_slowly(Memory *memory, Address start, uint64_t size, unsigned access);
+
+// The host's pointer to guest bytes that all allow access, or NULL. Unless access is MAY_READ the
+// caller may write through it, so translations of those bytes are dropped.
+static inline void *memory_view(Memory *memory, Address start, uint64_t size, unsigned access)
+{
+    if (start < memory->size && size <= PAGE_BYTES - start % PAGE_BYTES) {
+        unsigned tested = access | PAGE_COMMITTED | PAGE_GUARDED | PAGE_HAS_CODE;
+        if ((memory->pages[start >> PAGE_SHIFT] & tested) == (access | PAGE_COMMITTED))
+            return memory->host + start;
+    }
+    return memory_view_slowly(memory, start, size, access);
+}
+
+static inline uint64_t round_down(uint64_t value, uint64_t unit) { return value & ~(unit - 1); }
+static inline uint64_t round_up(uint64_t value, uint64_t unit)
+{
+    return round_down(value + unit - 1, unit);
+}

@@ -1,0 +1,48 @@
+// The command line of `peprof record`. peprof passes it on unchanged, and the collector parses it
+// too.
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+// What `peprof record` exits with when not with the guest's own code.
+enum {
+    STATUS_LIMIT = 124,
+    STATUS_CANNOT_GO_ON = 125,
+    STATUS_NOT_LOADABLE = 126,
+    STATUS_NOT_FOUND = 127,
+    STATUS_ILLEGAL_INSTRUCTION = 132,
+    STATUS_ARITHMETIC_FAULT = 136,
+    STATUS_MEMORY_FAULT = 139,
+};
+
+// The lists are NULL-terminated and never NULL.
+typedef struct RunOptions {
+    char *output;              // -o, with its placeholders
+    char *gmon;                // --gmon, with its placeholders; NULL after --no-gmon
+    bool quiet;                // -q
+    char **env;                // --env NAME[=VALUE]
+    bool inherit_env;          // --inherit-env
+    char **dll_paths;          // --dll-path
+    char **symbol_paths;       // --symbol-path
+    bool trace_api;            // --trace-api
+    char **toggle_collect;     // --toggle-collect
+    bool start_paused;         // --start-paused: count nothing until peprof.h says so
+    uint64_t max_instructions; // --max-instructions; UINT64_MAX if not given
+    uint64_t max_memory;       // --max-memory, in committed bytes; 16 GiB if not given
+    uint64_t max_stacks;       // --max-stacks; 500,000 if not given
+    uint64_t seed;             // --seed; 0 if not given
+    uint32_t processors;       // --processors, 1 to 32; 4 if not given
+    bool real_clock;           // --real-clock
+    bool real_random;          // --real-random
+    bool sandbox;              // --sandbox
+    char **allow_read;         // --allow-read
+    char **allow_write;        // --allow-write
+    char **command;            // the program, then its arguments
+} RunOptions;
+
+// Parses the words after "record", up to a NULL. Returns NULL on bad usage; exits after --help.
+RunOptions *run_options_parse(char **words, GError **error);
+void run_options_free(RunOptions *options);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RunOptions, run_options_free)

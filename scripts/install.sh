@@ -1,0 +1,42 @@
+# shellcheck shell=bash
+# Functions that install what is missing, for the other scripts to source.
+
+as_root() {
+    if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+# debian_packages NAME...
+debian_packages() {
+    if ! command -v dpkg-query >/dev/null; then
+        echo "peprof: this is not Debian; going on as if the equivalents of these were installed: $*" >&2
+        return
+    fi
+    local name missing=()
+    for name; do
+        [[ $(dpkg-query -W -f '${Status}' "$name" 2>/dev/null) = *"ok installed"* ]] ||
+            missing+=("$name")
+    done
+    [ ${#missing[@]} = 0 ] && return
+    echo "peprof: installing ${missing[*]}" >&2
+    if ! { as_root apt-get -qq update && as_root env DEBIAN_FRONTEND=noninteractive \
+        apt-get -qq install --no-install-recommends "${missing[@]}" >/dev/null; }; then
+        echo "peprof: could not install them. As root, run: apt-get install ${missing[*]}" >&2
+        return 1
+    fi
+}
+
+# conda_packages PREFIX NAME=VERSION...: makes PREFIX an environment of these conda-forge packages.
+conda_packages() {
+    local prefix=$1 conda
+    shift
+    [ "$(cat "$prefix/.packages" 2>/dev/null)" = "$*" ] && return
+    if ! conda=$(command -v micromamba || command -v mamba || command -v conda); then
+        echo "peprof: $* come from conda-forge, which needs micromamba, mamba or conda." >&2
+        echo "Put one of them on PATH and run this again (micromamba is a single file)." >&2
+        return 1
+    fi
+    echo "peprof: installing $* from conda-forge" >&2
+    rm -rf "$prefix"
+    "$conda" create -qy -p "$prefix" --override-channels -c conda-forge "$@" >/dev/null
+    echo "$*" >"$prefix/.packages"
+}

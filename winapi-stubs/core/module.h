@@ -1,0 +1,21 @@
+// The PE modules of a process: what its start, its threads and its end need of them.
+#pragma once
+
+#include "loader/pe.h"
+#include "winapi-stubs/core/process.h"
+
+// Maps the program, whose image it takes over, without binding it. Errors as for process_create().
+bool modules_map_program(Process *process, PeImage *image, GError **error);
+
+// On the main thread: loads and binds the DLLs, sets up TLS, runs DllMain and the TLS callbacks,
+// and returns the program's entry point. A missing DLL ends the process through process_refuse().
+Ptr modules_start(Call *call);
+
+// Gives a new thread its TLS blocks and tells the modules; tells them of its end; and of the
+// process's.
+void modules_thread_attach(Call *call);
+void modules_thread_detach(Call *call);
+void modules_process_detach(Call *call);
+
+// The mapped image that holds an address, or NULL; base gets its run-time base.
+const PeImage *module_image_at(Process *process, Ptr address, Ptr *base);
