@@ -1,14 +1,14 @@
 // One character between a locale's multibyte form and Unicode. See crt_code_page().
 #pragma once
 
-#include <stddef.h>
-#include <stdint.h>
+#include "winapi-stubs/core/call.h"
 
 enum { MULTIBYTE_MAX = 4, MULTIBYTE_INVALID = -1, MULTIBYTE_INCOMPLETE = -2 };
 
 // Returns how many of size bytes the character takes (1 for a NUL), MULTIBYTE_INVALID or
 // MULTIBYTE_INCOMPLETE. In UTF-8 the character may need two UTF-16 units.
-int multibyte_decode(unsigned code_page, const void *bytes, size_t size, uint32_t *character);
+int multibyte_decode(Call *call, unsigned code_page, const void *bytes, size_t size,
+                     uint32_t *character);
 
 // Returns how many bytes it wrote, or MULTIBYTE_INVALID, as for a surrogate: join pairs first.
-int multibyte_encode(unsigned code_page, uint32_t character, char bytes[MULTIBYTE_MAX]);
+int multibyte_encode(Call *call, unsigned code_page, uint32_t character, char bytes[MULTIBYTE_MAX]);

@@ -10,6 +10,7 @@ typedef struct ParsedFloat {
     bool out_of_range; // it became an infinity, or zero
 } ParsedFloat;
 
-// Reads the number at the start of text, which it may change. With single, the value is rounded
-// once, to a float. Only the UCRT knows hexadecimal, "inf" and "nan"; only msvcrt takes 'd' for 'e'.
-ParsedFloat parse_float(char *text, bool ucrt, bool single);
+// Reads the number at the start of text. With single, the value is rounded
+// once, to a float. Only the UCRT knows hexadecimal, "inf" and "nan"; only msvcrt takes 'd' for
+// 'e'.
+ParsedFloat parse_float(const char *text, bool ucrt, bool single);
