@@ -1,0 +1,34 @@
+// The formats of `peprof export`. A new one is a file in this folder and a row in export.c.
+#pragma once
+
+#include "profile/profile.h"
+#include "report/analysis/sources.h"
+
+typedef struct Export {
+    const Profile *profile;
+    const Counts *counts;    // the profile's own, or those of --region
+    const char *region;      // --region, or NULL
+    const char *module;      // --module, or NULL
+    const Profile *baseline; // --baseline, or NULL
+    Sources *sources;
+} Export;
+
+// Appends the whole file to out, or returns false with the cause.
+typedef bool Exporter(const Export *export, GString *out, GError **error);
+
+typedef struct ExportFormat {
+    const char *name;
+    Exporter *write;
+    bool binary;         // not for a terminal
+    bool takes_module;   // heeds Export.module
+    bool takes_baseline; // heeds Export.baseline
+} ExportFormat;
+
+// NULL if there is none of that name.
+const ExportFormat *export_format(const char *name);
+
+// "json, gmon, ..."
+char *export_format_names(void);
+
+Exporter export_json, export_gmon, export_callgrind, export_pprof, export_folded, export_lcov,
+    export_html;
