@@ -33,7 +33,8 @@ typedef struct Reservation {
     unsigned rights; // that it was made with
 } Reservation;
 
-// Told before pages lose a right or gain one, or code in them is overwritten by the host.
+// Told when pages' rights have changed, and before translated code within one page is overwritten
+// by the host or changes its rights.
 typedef struct MemoryObserver {
     void (*rights_changed)(void *context);
     void (*code_changed)(void *context, Address start, uint64_t size);
@@ -48,6 +49,7 @@ typedef struct Memory {
     uint64_t committed, commit_limit;
     bool data_executable; // no DEP: whatever can be read can be run
     GTree *reservations;
+    Address lowest_free; // nothing below it is free
     MemoryObserver observer;
 } Memory;
 
@@ -83,6 +85,8 @@ static inline unsigned memory_rights(const Memory *memory, Address address)
 // How many bytes from start, up to size, allow access (MAY_READ or MAY_WRITE; 0 asks only that they
 // be committed).
 uint64_t memory_accessible(const Memory *memory, Address start, uint64_t size, unsigned access);
+
+bool memory_executable(const Memory *memory, Address address);
 
 void *memory_view_slowly(Memory *memory, Address start, uint64_t size, unsigned access);
 

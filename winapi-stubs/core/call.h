@@ -90,6 +90,14 @@ _Noreturn void call_continue(Call *call, const Registers *registers);
 // them. call_continue() does this itself.
 void call_drop_below(Call *call, Ptr sp);
 
+// For unwinders. If registers are at a stub's thunk, or at the address to which a callback returns,
+// gives them the pc and RSP of that stub's caller. A thread's first stub has the caller 0.
+bool call_unwind_stub(Call *call, Registers *registers);
+
+// Attaches a pointer to this call, and finds it again from the frame to which its callback returns.
+void call_set_tag(Call *call, void *tag);
+void *call_tag_at(Call *call, const Registers *registers);
+
 // The x87 stack, for x86 functions that take their arguments there (_CIpow, _ftol).
 double call_x87_pop(Call *call);
 void call_x87_push(Call *call, double value);

@@ -1,0 +1,55 @@
+// What the files that drive Unicorn share.
+#pragma once
+
+#include "emu/cpu.h"
+
+#include <unicorn/unicorn.h>
+
+struct CpuState {
+    uc_context *context;
+    Address thread_base;
+};
+
+struct Cpu {
+    uc_engine *uc;
+    Memory *memory;
+    unsigned bits, processors;
+    CpuEvents events;
+    const int *register_ids; // by Register
+    Address thread_base;
+    CpuState *initial, *scratch;
+    size_t sse_status; // the offset in a uc_context of SSE's SoftFloat status
+    bool invalidating;
+    bool faulted;
+    Fault fault;
+    uint64_t fills, fills_before_growth; // of the TLB
+};
+
+void cpu_init_registers(Cpu *cpu);
+void cpu_init_floats(Cpu *cpu);
+void cpu_init_identity(Cpu *cpu);
+
+void cpu_floats(Cpu *cpu, FloatState *floats);
+void cpu_set_floats(Cpu *cpu, const FloatState *floats);
+
+// x86's descriptor table. No reservation reaches this page.
+#define DESCRIPTOR_TABLE ((Address)0xfffff000)
+
+// Unicorn reads and writes as many low bytes of the value as the register has.
+static inline uint64_t unicorn_read(Cpu *cpu, int id)
+{
+    uint64_t value = 0;
+    uc_reg_read(cpu->uc, id, &value);
+    return value;
+}
+
+static inline void unicorn_write(Cpu *cpu, int id, uint64_t value)
+{
+    uc_reg_write(cpu->uc, id, &value);
+}
+
+static inline void unicorn_check(uc_err error)
+{
+    if (error != UC_ERR_OK)
+        g_error("Unicorn: %s", uc_strerror(error));
+}

@@ -1,0 +1,230 @@
+// The guest's address space.
+#include "emu/memory.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/mman.h>
+
+// The 64-bit space is far smaller than Windows', but holds the addresses that runtimes ask for.
+#define SPACE_64 ((Address)1 << 40)
+#define SPACE_32 ((Address)1 << 32)
+#define TOP_32 ((Address)0x7fff0000)
+
+enum { ACCESS_BITS = MAY_READ | MAY_WRITE | MAY_EXECUTE | PAGE_GUARDED };
+
+static void *map_zeros(void *at, uint64_t size)
+{
+    int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | (at ? MAP_FIXED : 0);
+    void *start = mmap(at, size, PROT_READ | PROT_WRITE, flags, -1, 0);
+    return start == MAP_FAILED ? NULL : start;
+}
+
+// Overlapping reservations compare equal, so that a lookup finds the one that is in the way.
+static int compare_ranges(const void *left, const void *right, void *unused)
+{
+    (void)unused;
+    const Reservation *a = left, *b = right;
+    return a->base + a->size <= b->base ? -1 : b->base + b->size <= a->base;
+}
+
+Memory *memory_new(unsigned bits, uint64_t commit_limit, GError **error)
+{
+    Address size = bits == 64 ? SPACE_64 : SPACE_32;
+    uint8_t *host = map_zeros(NULL, size + (size >> PAGE_SHIFT));
+    if (!host) {
+        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_NOMEM,
+                    "cannot reserve %" G_GUINT64_FORMAT " GiB of address space: %s; lift "
+                    "`ulimit -v` or vm.overcommit_memory=2, and limit memory with --max-memory",
+                    size >> 30, g_strerror(errno));
+        return NULL;
+    }
+    Memory *memory = g_new(Memory, 1);
+    *memory = (Memory){
+        .host = host,
+        .pages = host + size,
+        .size = size,
+        .top = bits == 64 ? size - RESERVATION_ALIGNMENT : TOP_32,
+        .commit_limit = commit_limit,
+        .reservations = g_tree_new_full(compare_ranges, NULL, g_free, NULL),
+        .lowest_free = RESERVATION_ALIGNMENT,
+    };
+    return memory;
+}
+
+void memory_free(Memory *memory)
+{
+    munmap(memory->host, memory->size + (memory->size >> PAGE_SHIFT));
+    g_tree_unref(memory->reservations);
+    g_free(memory);
+}
+
+static Reservation *overlapping(const Memory *memory, Address base, uint64_t size)
+{
+    return g_tree_lookup(memory->reservations, &(Reservation){.base = base, .size = size});
+}
+
+const Reservation *memory_reservation(const Memory *memory, Address address)
+{
+    return address < memory->size ? overlapping(memory, address, 1) : NULL;
+}
+
+const Reservation *memory_next_reservation(const Memory *memory, Address address)
+{
+    if (address >= memory->size)
+        return NULL;
+    Reservation probe = {.base = address, .size = 1};
+    GTreeNode *node = g_tree_upper_bound(memory->reservations, &probe);
+    return node ? g_tree_node_value(node) : NULL;
+}
+
+static Address find_lowest(Memory *memory, uint64_t size)
+{
+    Address base = memory->lowest_free;
+    Reservation probe = {.base = base, .size = 1};
+    for (GTreeNode *node = g_tree_lower_bound(memory->reservations, &probe); node;
+         node = g_tree_node_next(node)) {
+        const Reservation *next = g_tree_node_value(node);
+        if (base + size <= next->base)
+            break;
+        bool solid = base == memory->lowest_free && next->base <= base;
+        base = round_up(next->base + next->size, RESERVATION_ALIGNMENT);
+        if (solid)
+            memory->lowest_free = base;
+    }
+    return base + size <= memory->top ? base : 0;
+}
+
+static Address find_highest(const Memory *memory, uint64_t size)
+{
+    for (Address end = memory->top; end >= size + RESERVATION_ALIGNMENT;) {
+        Address base = round_down(end - size, RESERVATION_ALIGNMENT);
+        const Reservation *obstacle = overlapping(memory, base, size);
+        if (!obstacle)
+            return base;
+        end = obstacle->base;
+    }
+    return 0;
+}
+
+Address memory_reserve(Memory *memory, Address base, uint64_t size, ReservationKind kind,
+                       unsigned rights, bool top_down)
+{
+    if (size == 0 || size > memory->top)
+        return 0;
+    if (base == 0)
+        base = top_down ? find_highest(memory, size) : find_lowest(memory, size);
+    if (base < RESERVATION_ALIGNMENT || base > memory->top - size ||
+        overlapping(memory, base, size))
+        return 0;
+    Reservation *reservation = g_new(Reservation, 1);
+    *reservation = (Reservation){base, size, kind, rights};
+    g_tree_insert(memory->reservations, reservation, reservation);
+    return base;
+}
+
+void memory_release(Memory *memory, Address base)
+{
+    const Reservation *reservation = memory_reservation(memory, base);
+    memory_decommit(memory, base, reservation->size);
+    g_tree_remove(memory->reservations, reservation);
+    memory->lowest_free = MIN(memory->lowest_free, round_down(base, RESERVATION_ALIGNMENT));
+}
+
+// Gives each page these bits, and returns how many were committed before.
+static uint64_t set_pages(Memory *memory, Address start, uint64_t size, unsigned bits)
+{
+    uint64_t committed = 0;
+    bool changed = false;
+    for (Address at = start; at < start + size; at += PAGE_BYTES) {
+        uint8_t *page = &memory->pages[at >> PAGE_SHIFT];
+        committed += (*page & PAGE_COMMITTED) != 0;
+        if ((*page & ~PAGE_HAS_CODE) == bits)
+            continue;
+        if (*page & PAGE_HAS_CODE)
+            memory->observer.code_changed(memory->observer.context, at, PAGE_BYTES);
+        changed |= (*page & ACCESS_BITS) != 0;
+        *page = bits;
+    }
+    if (changed && memory->observer.rights_changed)
+        memory->observer.rights_changed(memory->observer.context);
+    return committed;
+}
+
+bool memory_commit(Memory *memory, Address start, uint64_t size, unsigned rights)
+{
+    uint64_t fresh = 0;
+    for (Address at = start; at < start + size; at += PAGE_BYTES)
+        fresh += memory->pages[at >> PAGE_SHIFT] & PAGE_COMMITTED ? 0 : PAGE_BYTES;
+    if (fresh > memory->commit_limit - memory->committed)
+        return false;
+    memory->committed += fresh;
+    memory_protect(memory, start, size, rights);
+    return true;
+}
+
+void memory_decommit(Memory *memory, Address start, uint64_t size)
+{
+    uint64_t pages = set_pages(memory, start, size, 0);
+    memory->committed -= pages * PAGE_BYTES;
+    // A new mapping gives the memory back, zeroes it, and detaches any file.
+    if (pages && !map_zeros(memory->host + start, size))
+        g_error("cannot unmap guest memory: %s", g_strerror(errno));
+}
+
+void memory_protect(Memory *memory, Address start, uint64_t size, unsigned rights)
+{
+    set_pages(memory, start, size, (rights & ACCESS_BITS) | PAGE_COMMITTED);
+}
+
+bool memory_map_file(Memory *memory, Address start, uint64_t size, unsigned rights, int fd,
+                     uint64_t offset, bool shared)
+{
+    if (!memory_commit(memory, start, size, rights))
+        return false;
+    int flags = MAP_FIXED | MAP_NORESERVE | (shared ? MAP_SHARED : MAP_PRIVATE);
+    if (mmap(memory->host + start, size, PROT_READ | PROT_WRITE, flags, fd, offset) != MAP_FAILED)
+        return true;
+    memory_decommit(memory, start, size);
+    return false;
+}
+
+Address memory_allocate(Memory *memory, uint64_t size, ReservationKind kind, unsigned rights)
+{
+    size = round_up(size, PAGE_BYTES);
+    Address base = memory_reserve(memory, 0, size, kind, rights, false);
+    if (base && !memory_commit(memory, base, size, rights)) {
+        memory_release(memory, base);
+        return 0;
+    }
+    return base;
+}
+
+uint64_t memory_accessible(const Memory *memory, Address start, uint64_t size, unsigned access)
+{
+    unsigned wanted = access | PAGE_COMMITTED, tested = wanted | (access ? PAGE_GUARDED : 0);
+    uint64_t done = 0;
+    while (done < size && (memory_rights(memory, start + done) & tested) == wanted)
+        done += PAGE_BYTES - (start + done) % PAGE_BYTES;
+    return MIN(done, size);
+}
+
+void *memory_view_slowly(Memory *memory, Address start, uint64_t size, unsigned access)
+{
+    if (size == 0)
+        return memory->host;
+    if (memory_accessible(memory, start, size, access) < size)
+        return NULL;
+    for (Address at = start, next; access != MAY_READ && at < start + size; at = next) {
+        next = MIN(round_down(at, PAGE_BYTES) + PAGE_BYTES, start + size);
+        if (memory->pages[at >> PAGE_SHIFT] & PAGE_HAS_CODE)
+            memory->observer.code_changed(memory->observer.context, at, next - at);
+    }
+    return memory->host + start;
+}
+
+bool memory_executable(const Memory *memory, Address address)
+{
+    unsigned rights = memory_rights(memory, address);
+    return !(rights & PAGE_GUARDED) &&
+           rights & (memory->data_executable ? MAY_EXECUTE | MAY_READ : MAY_EXECUTE);
+}
