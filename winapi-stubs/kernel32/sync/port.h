@@ -22,5 +22,5 @@ void port_post(Port *port, Completion completion);
 
 // Takes the oldest completion. Returns WAIT_OBJECT_0, WAIT_TIMEOUT, WAIT_IO_COMPLETION, or
 // WAIT_ABANDONED_0 if the handle is closed meanwhile.
-uint32_t port_take(Call *call, Handle handle, unsigned wait_flags, uint64_t deadline,
+uint32_t port_take(Call *call, Handle handle, unsigned flags, uint64_t deadline,
                    Completion *completion);

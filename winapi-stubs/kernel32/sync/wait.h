@@ -21,6 +21,11 @@ typedef enum WaitFlag {
     WAIT_ALERTABLE = 2, // run the thread's APCs, and end the wait if there were any
 } WaitFlag;
 
+static inline unsigned wait_flags(bool all, bool alertable)
+{
+    return (all ? WAIT_FOR_ALL : 0) | (alertable ? WAIT_ALERTABLE : 0);
+}
+
 // Waits for up to MAXIMUM_WAIT_OBJECTS objects that can be waited for, or for none, and returns one
 // of the results above. It keeps the objects alive meanwhile.
 uint32_t wait_for_objects(Call *call, Object *const *objects, unsigned count, unsigned flags,
@@ -34,9 +39,12 @@ static inline uint32_t wait_for_object(Call *call, void *object, unsigned flags,
 // The object behind a handle if it can be waited for; otherwise NULL, with the last error set.
 Object *wait_object(Call *call, Handle handle);
 
-// The same for a guest array of handles. Returns WAIT_FAILED with the last error set.
+// Waits for a guest array of handles. Returns WAIT_FAILED with the last error set.
 uint32_t wait_for_handles(Call *call, Ptr handles, uint32_t count, unsigned flags,
                           uint64_t deadline);
+
+// Sleeps, or only yields if the deadline has passed. False if APCs cut it short.
+bool wait_sleep(Call *call, unsigned flags, uint64_t deadline);
 
 // Sets an event, or releases a mutex or a semaphore. False with the last error set.
 bool wait_signal_handle(Call *call, Handle handle);

@@ -1,0 +1,89 @@
+// Events.
+#include "winapi-stubs/kernel32/sync/event.h"
+
+#include "winapi-stubs/core/api.h"
+#include "winapi-stubs/kernel32/sync/named.h"
+#include "winapi-stubs/kernel32/sync/wait.h"
+
+enum { CREATE_EVENT_MANUAL_RESET = 1, CREATE_EVENT_INITIAL_SET = 2 };
+
+struct Event {
+    Object object;
+    ObjectName *name;
+    bool manual_reset, set;
+};
+
+static bool signaled(Object *object, Thread *thread) { return ((Event *)object)->set; }
+
+static bool acquire(Object *object, Thread *thread)
+{
+    Event *event = (Event *)object;
+    event->set = event->manual_reset;
+    return false;
+}
+
+static void destroy(Object *object) { named_remove(((Event *)object)->name); }
+
+const ObjectType event_type = {"event", signaled, acquire, destroy};
+
+Event *event_new(bool manual_reset, bool signaled)
+{
+    Event *event = object_new(&event_type, sizeof *event);
+    event->manual_reset = manual_reset;
+    event->set = signaled;
+    return event;
+}
+
+void event_set(Event *event)
+{
+    event->set = true;
+    object_signaled(event);
+}
+
+void event_reset(Event *event) { event->set = false; }
+
+void event_pulse(Event *event)
+{
+    event_set(event);
+    event_reset(event);
+}
+
+bool event_is_set(const Event *event) { return event->set; }
+
+API_AW(WINAPI, Handle, CreateEvent, (Ptr, attributes), (Bool, manual_reset), (Bool, set),
+       (Text, name))
+{
+    unsigned flags = handle_flags_from(call, attributes);
+    Handle existing;
+    if (named_reuse(call, name, &event_type, flags, &existing))
+        return existing;
+    Event *event = event_new(manual_reset, set);
+    event->name = named_add(call, name, event);
+    return handle_open(call->process, event, flags);
+}
+
+API_AW(WINAPI, Handle, CreateEventEx, (Ptr, attributes), (Text, name), (Uint, flags),
+       (Uint, access))
+{
+    if (flags & ~(CREATE_EVENT_MANUAL_RESET | CREATE_EVENT_INITIAL_SET))
+        return fail(call, ERROR_INVALID_PARAMETER);
+    return API_BODY(CreateEvent)(call, attributes, flags & CREATE_EVENT_MANUAL_RESET,
+                                 flags & CREATE_EVENT_INITIAL_SET, name);
+}
+
+API_AW(WINAPI, Handle, OpenEvent, (Uint, access), (Bool, inherit), (Text, name))
+{
+    return named_open(call, name, &event_type, inherit);
+}
+
+static Bool change(Call *call, Handle handle, void (*how)(Event *))
+{
+    Event *event = handle_object(call, handle, &event_type);
+    if (event)
+        how(event);
+    return event != NULL;
+}
+
+API(WINAPI, Bool, SetEvent, (Handle, event)) { return change(call, event, event_set); }
+API(WINAPI, Bool, ResetEvent, (Handle, event)) { return change(call, event, event_reset); }
+API(WINAPI, Bool, PulseEvent, (Handle, event)) { return change(call, event, event_pulse); }
