@@ -28,3 +28,26 @@ static inline unsigned crt_code_page(Call *call, Ptr locale)
 {
     return crt_category_code_page(call, locale, CATEGORY_CTYPE);
 }
+
+// Declare a function together with its _l form. The body sees `locale`, which is 0 in the plain
+// one.
+#define API_LOCALE(Result, name, name_l, ...)                                                      \
+    static inline Result api_body_##name_l(Call *call API_EACH(API_DECLARE, __VA_ARGS__),          \
+                                           Ptr locale);                                            \
+    API(CDECL, Result, name, __VA_ARGS__)                                                          \
+    {                                                                                              \
+        return api_body_##name_l(call API_EACH(API_PASS, __VA_ARGS__), 0);                         \
+    }                                                                                              \
+    API(CDECL, Result, name_l, __VA_ARGS__, (Ptr, locale))
+
+#define API_LOCALE_PAIR(Result, narrow, wide, narrow_l, wide_l, ...)                               \
+    static inline Result api_body_##narrow_l(Call *call API_EACH(API_DECLARE, __VA_ARGS__),        \
+                                             Ptr locale);                                          \
+    API_PAIR(CDECL, Result, narrow, wide, __VA_ARGS__)                                             \
+    {                                                                                              \
+        return api_body_##narrow_l(call API_EACH(API_PASS, __VA_ARGS__), 0);                       \
+    }                                                                                              \
+    API_PAIR(CDECL, Result, narrow_l, wide_l, __VA_ARGS__, (Ptr, locale))
+
+// For a function that does the same in every locale. The caller pops the extra argument.
+#define API_ALIAS_L(alias, name) API_ALIAS(alias, name) API_ALIAS(alias "_l", name)

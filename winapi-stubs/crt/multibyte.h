@@ -12,3 +12,10 @@ int multibyte_decode(Call *call, unsigned code_page, const void *bytes, size_t s
 
 // Returns how many bytes it wrote, or MULTIBYTE_INVALID, as for a surrogate: join pairs first.
 int multibyte_encode(Call *call, unsigned code_page, uint32_t character, char bytes[MULTIBYTE_MAX]);
+
+// MB_CUR_MAX.
+int multibyte_max(unsigned code_page);
+
+// Guest text of the call's width and a code page as UTF-8, lasting until the call ends. It stops
+// after limit units. A byte that is no character becomes U+FFFD.
+char *multibyte_text_in(Call *call, unsigned code_page, Ptr text, uint64_t limit);

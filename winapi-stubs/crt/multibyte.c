@@ -1,0 +1,65 @@
+// Converts single characters between a locale's code page and Unicode.
+#include "winapi-stubs/crt/multibyte.h"
+
+#include "winapi-stubs/core/api.h"
+#include "winapi-stubs/crt/locale.h"
+#include "winapi-stubs/kernel32/code_page.h"
+
+enum { ASCII_COUNT = 0x80, REPLACEMENT_CHARACTER = 0xfffd, LONGEST_BMP_UTF8 = 3 };
+
+int multibyte_max(unsigned code_page) { return code_page == CP_UTF8 ? MULTIBYTE_MAX : 1; }
+
+static int decode_utf8(const char *bytes, size_t size, uint32_t *character)
+{
+    size_t length = g_utf8_skip[(uint8_t)bytes[0]];
+    size_t present = MIN(size, length);
+    // GLib takes a NUL for the end of a sequence that is still incomplete.
+    if (length > MULTIBYTE_MAX || memchr(bytes, '\0', present))
+        return MULTIBYTE_INVALID;
+    *character = g_utf8_get_char_validated(bytes, present);
+    return (int32_t)*character < 0 ? (int32_t)*character : (int)length;
+}
+
+int multibyte_decode(Call *call, unsigned code_page, const void *bytes, size_t size,
+                     uint32_t *character)
+{
+    if (size == 0)
+        return MULTIBYTE_INCOMPLETE;
+    *character = *(const uint8_t *)bytes;
+    if (*character < ASCII_COUNT || code_page == C_CODE_PAGE)
+        return 1;
+    if (code_page == CP_UTF8)
+        return decode_utf8(bytes, size, character);
+    code_page_decode(code_page_find(call->process->session, code_page), bytes, 1, character);
+    return *character == NO_CHARACTER ? MULTIBYTE_INVALID : 1;
+}
+
+int multibyte_encode(Call *call, unsigned code_page, uint32_t character, char bytes[MULTIBYTE_MAX])
+{
+    if (character < ASCII_COUNT || code_page == C_CODE_PAGE) {
+        bytes[0] = (char)character;
+        return character <= UINT8_MAX ? 1 : MULTIBYTE_INVALID;
+    }
+    if (!g_unichar_validate(character))
+        return MULTIBYTE_INVALID;
+    unsigned size = code_page_encode(code_page_find(call->process->session, code_page), character,
+                                     (uint8_t *)bytes);
+    return size ? (int)size : MULTIBYTE_INVALID;
+}
+
+char *multibyte_text_in(Call *call, unsigned code_page, Ptr text, uint64_t limit)
+{
+    uint64_t length = text_length(call, text, call->wide, limit);
+    if (length == 0)
+        return call_alloc(call, 1);
+    if (call->wide || code_page == CP_UTF8)
+        return text_in_counted(call, text, length, call->wide, NULL);
+    const char *bytes = guest_view(call, text, length);
+    char *converted = call_alloc(call, length * LONGEST_BMP_UTF8 + 1), *end = converted;
+    for (uint64_t i = 0; i < length; i++) {
+        uint32_t character;
+        bool valid = multibyte_decode(call, code_page, bytes + i, 1, &character) == 1;
+        end += g_unichar_to_utf8(valid ? character : REPLACEMENT_CHARACTER, end);
+    }
+    return converted;
+}
