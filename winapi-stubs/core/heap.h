@@ -14,3 +14,21 @@ bool heap_free(Call *call, Ptr block);
 uint64_t heap_size(Call *call, Ptr block);
 
 Handle heap_of_process(Call *call);
+
+// The same for any heap of the process.
+typedef struct Heap Heap;
+
+// NULL if there is no such heap.
+Heap *heap_find(Call *call, Handle handle);
+Ptr heap_alloc_in(Call *call, Heap *heap, uint64_t size, bool zeroed);
+Ptr heap_realloc_in(Call *call, Heap *heap, Ptr block, uint64_t size, bool zeroed,
+                    bool in_place_only);
+bool heap_free_in(Heap *heap, Ptr block);
+uint64_t heap_size_in(const Heap *heap, Ptr block);
+
+// A heap that holds at most limit bytes, or any amount if that is 0. Returns 0 on failure.
+Handle heap_create(Call *call, uint64_t limit, bool executable);
+// False for the process heap, or if there is no such heap.
+bool heap_destroy(Call *call, Handle handle);
+// Every heap's Handle, in ascending order after the process heap's, lasting until the call ends.
+const GArray *heap_handles(Call *call);

@@ -1,0 +1,219 @@
+// The Win32 functions that describe code pages and convert between them and UTF-16.
+#include "winapi-stubs/core/api.h"
+#include "winapi-stubs/kernel32/code_page.h"
+
+enum {
+    MB_ERR_INVALID_CHARS = 0x8,
+    MB_KNOWN_FLAGS = 0xf,
+    WC_ERR_INVALID_CHARS = 0x80,
+    WC_NO_BEST_FIT_CHARS = 0x400,
+    WC_KNOWN_FLAGS = 0x6f0,
+    REPLACEMENT_CHARACTER = 0xfffd,
+    FIRST_SUPPLEMENTARY = 0x10000,
+    HIGH_SURROGATES = 0xd800,
+    LOW_SURROGATES = 0xdc00,
+    SURROGATE_BITS = 10,
+    MAX_LEADBYTES = 12,
+    CODE_PAGE_NAME_UNITS = 260,
+};
+
+// A guest buffer that is being filled. With no capacity, it only counts.
+typedef struct Output {
+    Call *call;
+    Ptr buffer;
+    uint64_t capacity, size; // in bytes
+} Output;
+
+static bool output_add(Output *output, const void *bytes, unsigned size)
+{
+    if (output->capacity) {
+        if (output->size + size > output->capacity)
+            return fail(output->call, ERROR_INSUFFICIENT_BUFFER);
+        guest_write(output->call, output->buffer + output->size, bytes, size);
+    }
+    output->size += size;
+    return output->size <= INT32_MAX || fail(output->call, ERROR_ARITHMETIC_OVERFLOW);
+}
+
+static bool output_utf16(Output *output, uint32_t character)
+{
+    if (character < FIRST_SUPPLEMENTARY)
+        return output_add(output, &(uint16_t){character}, 2);
+    character -= FIRST_SUPPLEMENTARY;
+    const uint16_t pair[] = {HIGH_SURROGATES + (character >> SURROGATE_BITS),
+                             LOW_SURROGATES + character % (1 << SURROGATE_BITS)};
+    return output_add(output, pair, sizeof pair);
+}
+
+// Returns the size in bytes, which is 2 for a lone surrogate.
+static unsigned read_utf16(const uint8_t *bytes, uint64_t size, uint32_t *character)
+{
+    uint32_t first = bytes[0] | bytes[1] << 8;
+    uint32_t high = first - HIGH_SURROGATES;
+    uint32_t low = (size >= 4 ? (uint32_t)(bytes[2] | bytes[3] << 8) : 0) - LOW_SURROGATES;
+    bool pair = (high | low) >> SURROGATE_BITS == 0;
+    *character = pair ? FIRST_SUPPLEMENTARY + (high << SURROGATE_BITS) + low : first;
+    return pair ? 4 : 2;
+}
+
+static const CodePage *page_or_fail(Call *call, unsigned number)
+{
+    const CodePage *page = code_page_find(call->process->session, number);
+    if (!page)
+        fail(call, ERROR_INVALID_PARAMETER);
+    return page;
+}
+
+static bool buffers_are_valid(Call *call, Ptr text, int length, Ptr buffer, int capacity)
+{
+    return (text && length != 0 && capacity >= 0 && (buffer || !capacity)) ||
+           fail(call, ERROR_INVALID_PARAMETER);
+}
+
+static uint64_t source_size(Call *call, Ptr text, int length, bool wide)
+{
+    uint64_t units = length < 0 ? text_length(call, text, wide, INT32_MAX) + 1 : (uint64_t)length;
+    return units * unit_size(wide);
+}
+
+static uint32_t default_character(const CodePage *page)
+{
+    return code_page_number(page) == CP_UTF8 ? REPLACEMENT_CHARACTER : '?';
+}
+
+API(WINAPI, Int, MultiByteToWideChar, (Uint, code_page), (Uint, flags), (Ptr, text), (Int, length),
+    (Ptr, buffer), (Int, capacity))
+{
+    const CodePage *page = page_or_fail(call, code_page);
+    if (!page || !buffers_are_valid(call, text, length, buffer, capacity))
+        return 0;
+    if (flags & ~MB_KNOWN_FLAGS)
+        return fail(call, ERROR_INVALID_FLAGS);
+    uint64_t size = source_size(call, text, length, false);
+    const uint8_t *bytes = guest_view(call, text, size);
+    call->bytes += size;
+    Output output = {call, buffer, 2 * (uint64_t)capacity, 0};
+    for (uint64_t at = 0; at < size;) {
+        uint32_t character;
+        at += code_page_decode(page, bytes + at, size - at, &character);
+        if (character == NO_CHARACTER && flags & MB_ERR_INVALID_CHARS)
+            return fail(call, ERROR_NO_UNICODE_TRANSLATION);
+        if (!output_utf16(&output, character == NO_CHARACTER ? default_character(page) : character))
+            return 0;
+    }
+    return output.size / 2;
+}
+
+// Stands in for Windows' best-fit tables: a letter without its accent, or a plain form of it.
+static unsigned encode_best_fit(const CodePage *page, uint32_t character, uint8_t bytes[4])
+{
+    gunichar parts[G_UNICHAR_MAX_DECOMPOSITION_LENGTH];
+    size_t count = g_unichar_fully_decompose(character, true, parts, G_N_ELEMENTS(parts));
+    if (character >= FIRST_SUPPLEMENTARY || (count > 1 && !g_unichar_ismark(parts[1])))
+        return 0;
+    return code_page_encode(page, parts[0], bytes);
+}
+
+static unsigned encode_default(Call *call, const CodePage *page, Ptr given, uint8_t bytes[4])
+{
+    if (!given || code_page_number(page) == CP_UTF8)
+        return code_page_encode(page, default_character(page), bytes);
+    unsigned size = code_page_is_lead(page, guest_u8(call, given)) ? 2 : 1;
+    guest_read(call, given, bytes, size);
+    return size;
+}
+
+API(WINAPI, Int, WideCharToMultiByte, (Uint, code_page), (Uint, flags), (Ptr, text), (Int, length),
+    (Ptr, buffer), (Int, capacity), (Ptr, default_char), (Ptr, used_default))
+{
+    const CodePage *page = page_or_fail(call, code_page);
+    if (!page || !buffers_are_valid(call, text, length, buffer, capacity))
+        return 0;
+    bool strict = flags & WC_ERR_INVALID_CHARS;
+    if (flags & ~WC_KNOWN_FLAGS || (strict && code_page_number(page) != CP_UTF8))
+        return fail(call, ERROR_INVALID_FLAGS);
+    uint64_t size = source_size(call, text, length, true);
+    const uint8_t *units = guest_view(call, text, size);
+    call->bytes += size;
+    guest_out_u32(call, used_default, false);
+    Output output = {call, buffer, capacity, 0};
+    for (uint64_t at = 0; at < size;) {
+        uint32_t character;
+        uint8_t bytes[4];
+        at += read_utf16(units + at, size - at, &character);
+        unsigned count = code_page_encode(page, character, bytes);
+        if (count == 0 && strict)
+            return fail(call, ERROR_NO_UNICODE_TRANSLATION);
+        if (count == 0 && !(flags & WC_NO_BEST_FIT_CHARS))
+            count = encode_best_fit(page, character, bytes);
+        if (count == 0) {
+            count = encode_default(call, page, default_char, bytes);
+            guest_out_u32(call, used_default, true);
+            // A legacy code page has a default for each half of a surrogate pair.
+            if (character >= FIRST_SUPPLEMENTARY)
+                at -= 2;
+        }
+        if (!output_add(&output, bytes, count))
+            return 0;
+    }
+    return output.size;
+}
+
+API(WINAPI, Uint, GetACP) { return CP_UTF8; }
+API(WINAPI, Uint, GetOEMCP) { return CP_UTF8; }
+
+API(WINAPI, Bool, IsValidCodePage, (Uint, code_page))
+{
+    return code_page > CP_THREAD_ACP && code_page_find(call->process->session, code_page);
+}
+
+API(WINAPI, Bool, IsDBCSLeadByteEx, (Uint, code_page), (Uint, byte))
+{
+    const CodePage *page = page_or_fail(call, code_page);
+    return page && code_page_is_lead(page, byte);
+}
+
+API(WINAPI, Bool, IsDBCSLeadByte, (Uint, byte)) { return false; }
+
+typedef struct CodePageInfo {
+    uint32_t max_char_size;
+    uint8_t default_char[2];
+    uint8_t lead_ranges[MAX_LEADBYTES];
+    uint16_t unicode_default_char; // padding in a CPINFO; a CPINFOEX goes on from here
+} CodePageInfo;
+
+static CodePageInfo describe(const CodePage *page)
+{
+    CodePageInfo info = {code_page_max_bytes(page), {'?'}, {0}, default_character(page)};
+    unsigned count = 0;
+    for (unsigned byte = 1; byte < UINT8_MAX; byte++) {
+        if (!code_page_is_lead(page, byte))
+            continue;
+        if (!code_page_is_lead(page, byte - 1) || !code_page_is_lead(page, byte + 1))
+            info.lead_ranges[count++] = byte;
+    }
+    return info;
+}
+
+API(WINAPI, Bool, GetCPInfo, (Uint, code_page), (Ptr, result))
+{
+    const CodePage *page = code_page_find(call->process->session, code_page);
+    if (!page || !result)
+        return fail(call, ERROR_INVALID_PARAMETER);
+    CodePageInfo info = describe(page);
+    guest_write(call, result, &info, offsetof(CodePageInfo, unicode_default_char));
+    return true;
+}
+
+API_AW(WINAPI, Bool, GetCPInfoEx, (Uint, code_page), (Uint, flags), (Ptr, result))
+{
+    const CodePage *page = code_page_find(call->process->session, code_page);
+    if (!page || !result)
+        return fail(call, ERROR_INVALID_PARAMETER);
+    CodePageInfo info = describe(page);
+    guest_write(call, result, &info, sizeof info);
+    guest_set_u32(call, result + sizeof info, code_page_number(page));
+    text_out(call, result + sizeof info + sizeof(uint32_t), CODE_PAGE_NAME_UNITS,
+             call_printf(call, "%u", code_page_number(page)), call->wide);
+    return true;
+}

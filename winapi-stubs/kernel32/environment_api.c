@@ -1,0 +1,73 @@
+// The Win32 functions on environment variables and the command line, and the PEB's view of them.
+#include "winapi-stubs/core/api.h"
+#include "winapi-stubs/core/heap.h"
+#include "winapi-stubs/kernel32/command_line.h"
+#include "winapi-stubs/kernel32/environment.h"
+#include "winapi-stubs/kernel32/files/path.h"
+
+// Fields of RTL_USER_PROCESS_PARAMETERS.
+enum {
+    PARAMETERS_FLAGS = 8,
+    PARAMETERS_NORMALIZED = 1,
+    PARAMETERS_IMAGE_PATH_X86 = 0x38,
+    PARAMETERS_IMAGE_PATH_X64 = 0x60,
+    LONGEST_UNICODE_STRING = 0xfffc,
+};
+
+static void set_unicode_string(Fields *fields, Ptr text)
+{
+    uint16_t size = 2 * text_length(fields->call, text, true, LONGEST_UNICODE_STRING / 2);
+    field_set_u16(fields, size);
+    field_set_u16(fields, size + 2);
+    field_set_word(fields, text);
+}
+
+API_ON(EVENT_PROCESS_START, publish_parameters)
+{
+    Ptr parameters = guest_word(call, peb_field(call->process, PEB_PROCESS_PARAMETERS));
+    guest_set_u32(call, parameters + PARAMETERS_FLAGS, PARAMETERS_NORMALIZED);
+    Fields fields = fields_at(call, parameters);
+    fields.offset = is_x64(call) ? PARAMETERS_IMAGE_PATH_X64 : PARAMETERS_IMAGE_PATH_X86;
+    set_unicode_string(&fields, text_static(call, path_program(call->process), true));
+    set_unicode_string(&fields, command_line_in_guest(call, true));
+    field_set_word(&fields, environment_block(call, true));
+}
+
+API_AW(WINAPI, Str, GetCommandLine) { return command_line_in_guest(call, call->wide); }
+
+API_AW(WINAPI, Uint, GetEnvironmentVariable, (Text, name), (Ptr, buffer), (Uint, capacity))
+{
+    const char *value = name ? environment_get(call->process, name) : NULL;
+    if (!value)
+        return fail(call, ERROR_ENVVAR_NOT_FOUND);
+    if (!*value)
+        fail(call, ERROR_SUCCESS);
+    return text_out_or_size(call, buffer, capacity, value);
+}
+
+API_AW(WINAPI, Bool, SetEnvironmentVariable, (Text, name), (Text, value))
+{
+    if (!name)
+        return fail(call, ERROR_ENVVAR_NOT_FOUND);
+    return environment_set(call->process, name, value) || fail(call, ERROR_INVALID_PARAMETER);
+}
+
+API_AW(WINAPI, Ptr, GetEnvironmentStrings) { return environment_block(call, call->wide); }
+API_ALIAS("GetEnvironmentStrings", "GetEnvironmentStringsA")
+
+API_AW(WINAPI, Bool, FreeEnvironmentStrings, (Ptr, block))
+{
+    return heap_free(call, block) || fail(call, ERROR_INVALID_PARAMETER);
+}
+
+API_AW(WINAPI, Bool, SetEnvironmentStrings, (Ptr, block))
+{
+    environment_replace(call->process, environment_read_block(call, block, call->wide));
+    return true;
+}
+
+API_AW(WINAPI, Uint, ExpandEnvironmentStrings, (Text, text), (Ptr, buffer), (Uint, capacity))
+{
+    const char *expanded = environment_expand(call, text ? text : "");
+    return text_out(call, buffer, buffer ? capacity : 0, expanded, call->wide) + 1;
+}

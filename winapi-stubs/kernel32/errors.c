@@ -1,0 +1,57 @@
+// The last error, error modes, and what a program asks of a debugger that is not there.
+#include "winapi-stubs/core/api.h"
+
+typedef struct ErrorSettings {
+    uint32_t mode, report_flags;
+} ErrorSettings;
+
+PROCESS_STATE(ErrorSettings, process_settings, NULL)
+THREAD_STATE(ErrorSettings, thread_settings, NULL)
+
+API(WINAPI, Uint, GetLastError) { return last_error(call); }
+API(WINAPI, Void, SetLastError, (Uint, error)) { fail(call, error); }
+
+API(WINAPI, Uint, GetErrorMode) { return process_settings(call->process)->mode; }
+
+API(WINAPI, Uint, SetErrorMode, (Uint, mode))
+{
+    uint32_t old = process_settings(call->process)->mode;
+    process_settings(call->process)->mode = mode;
+    return old;
+}
+
+API(WINAPI, Uint, GetThreadErrorMode) { return thread_settings(call->thread)->mode; }
+
+API(WINAPI, Bool, SetThreadErrorMode, (Uint, mode), (Ptr, old))
+{
+    guest_out_u32(call, old, thread_settings(call->thread)->mode);
+    thread_settings(call->thread)->mode = mode;
+    return true;
+}
+
+API(WINAPI, Uint, WerGetFlags, (Handle, process), (Ptr, flags))
+{
+    guest_set_u32(call, flags, process_settings(call->process)->report_flags);
+    return 0;
+}
+
+API(WINAPI, Uint, WerSetFlags, (Uint, flags))
+{
+    process_settings(call->process)->report_flags = flags;
+    return 0;
+}
+
+API(WINAPI, Bool, IsDebuggerPresent) { return false; }
+
+API(WINAPI, Bool, CheckRemoteDebuggerPresent, (Handle, process), (Ptr, present))
+{
+    if (!handle_object(call, process, &process_type))
+        return false;
+    guest_set_u32(call, present, false);
+    return true;
+}
+
+// With no debugger Windows drops the text. --trace-api shows it.
+API_AW(WINAPI, Void, OutputDebugString, (Str, text)) {}
+
+API(WINAPI, Bool, DebugActiveProcess, (Uint, id)) { return fail(call, ERROR_ACCESS_DENIED); }
