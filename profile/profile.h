@@ -29,7 +29,7 @@ typedef struct Location {
     const char *file; // as the debug information spells it
     uint32_t line;
     const char *inlined; // the inlined function that holds this line, or NULL
-    uint32_t caller;     // the Location at which it was inlined, or NO_INDEX
+    uint32_t caller;     // the earlier Location at which it was inlined, or NO_INDEX
 } Location;
 
 typedef struct LineRange {
@@ -233,12 +233,20 @@ static inline Function *profile_function(const Profile *profile, uint32_t index)
     return &g_array_index(profile->functions, Function, index);
 }
 
+static inline Cost *counts_cost(const Counts *counts, uint32_t function)
+{
+    return &g_array_index(counts->costs, Cost, function);
+}
+
 void counts_init(Counts *counts);
 void counts_clear(Counts *counts);
 
 // Adds part to sum, where both index the same functions. Call counts_normalise() afterwards.
-void counts_add(Counts *sum, const Counts *part);
+// Both return false if a counter outgrew 64 bits.
+bool counts_add(Counts *sum, const Counts *part);
 
 // Brings counts into the one form that is stored. On entry, blocks may be any overlapping runs of
-// instructions, and the other records may be repeated, unordered or zero.
-void counts_normalise(Profile *profile, Counts *counts);
+// instructions, and the other records may be repeated, unordered or zero. Stacks come out in
+// depth-first order, without the branches that cost nothing. Costs are only padded to one a
+// function.
+bool counts_normalise(Profile *profile, Counts *counts);

@@ -1,0 +1,125 @@
+// Adds counts up, and brings them into their one stored form.
+#include "profile/normalise.h"
+#include "profile/records.h"
+
+// Removes the records for which keep, an expression in `record`, is false.
+#define KEEP(Type, records, keep)                                                                  \
+    do {                                                                                           \
+        size_t kept = 0;                                                                           \
+        EACH(Type, record, records)                                                                \
+        {                                                                                          \
+            if (keep)                                                                              \
+                g_array_index(records, Type, kept++) = *record;                                    \
+        }                                                                                          \
+        g_array_set_size(records, kept);                                                           \
+    } while (0)
+
+static int compare_jumps(const void *left, const void *right)
+{
+    const Jump *a = left, *b = right;
+    ORDER_BY(a->function, b->function);
+    ORDER_BY(a->rva, b->rva);
+    ORDER_BY(a->kind, b->kind);
+    ORDER_BY(a->target_function, b->target_function);
+    ORDER_BY(a->target_rva, b->target_rva);
+    return 0;
+}
+
+static bool add_jump(void *sum, const void *part)
+{
+    return add_to(&((Jump *)sum)->count, ((const Jump *)part)->count);
+}
+
+static int compare_repeats(const void *left, const void *right)
+{
+    const Repeat *a = left, *b = right;
+    ORDER_BY(a->function, b->function);
+    ORDER_BY(a->rva, b->rva);
+    return 0;
+}
+
+static bool add_repeat(void *sum, const void *part)
+{
+    return add_to(&((Repeat *)sum)->iterations, ((const Repeat *)part)->iterations);
+}
+
+static int compare_arcs(const void *left, const void *right)
+{
+    const Arc *a = left, *b = right;
+    ORDER_BY(a->caller, b->caller);
+    ORDER_BY(a->site, b->site);
+    ORDER_BY(a->callee, b->callee);
+    ORDER_BY(a->tail, b->tail);
+    return 0;
+}
+
+static bool add_arc(void *sum, const void *part)
+{
+    Arc *a = sum;
+    const Arc *b = part;
+    return add_to(&a->count, b->count) && add_to(&a->inclusive, b->inclusive) &&
+           add_to(&a->bytes, b->bytes);
+}
+
+static int compare_threads(const void *left, const void *right)
+{
+    ORDER_BY(((const ThreadCost *)left)->id, ((const ThreadCost *)right)->id);
+    return 0;
+}
+
+// What runs disagree on is settled in a way that does not depend on their order.
+static bool add_thread(void *sum, const void *part)
+{
+    ThreadCost *a = sum;
+    const ThreadCost *b = part;
+    if (g_strcmp0(b->name, a->name) > 0)
+        a->name = b->name;
+    if (a->function != b->function)
+        a->function = NO_INDEX;
+    return add_to(&a->instructions, b->instructions);
+}
+
+bool counts_add(Counts *sum, const Counts *part)
+{
+    bool fits = add_to(&sum->instructions, part->instructions);
+    sum->stacks_limited |= part->stacks_limited;
+    g_array_set_size(sum->costs, MAX(sum->costs->len, part->costs->len));
+    for (uint32_t i = 0; i < part->costs->len; i++) {
+        Cost *a = counts_cost(sum, i);
+        const Cost *b = counts_cost(part, i);
+        fits &= add_to(&a->calls, b->calls) && add_to(&a->self, b->self) &&
+                add_to(&a->inclusive, b->inclusive);
+    }
+    records_append(sum->blocks, part->blocks);
+    records_append(sum->jumps, part->jumps);
+    records_append(sum->repeats, part->repeats);
+    records_append(sum->arcs, part->arcs);
+    records_append(sum->threads, part->threads);
+
+    uint32_t shift = sum->stacks->len;
+    records_append(sum->stacks, part->stacks);
+    for (uint32_t i = shift; i < sum->stacks->len; i++) {
+        Stack *stack = &g_array_index(sum->stacks, Stack, i);
+        if (stack->parent != NO_INDEX)
+            stack->parent += shift;
+    }
+    return fits;
+}
+
+bool counts_normalise(Profile *profile, Counts *counts)
+{
+    g_array_set_size(counts->costs, profile->functions->len);
+    KEEP(Block, counts->blocks, record->count && record->instructions);
+    KEEP(Jump, counts->jumps, record->count);
+    KEEP(Repeat, counts->repeats, record->iterations);
+    KEEP(Arc, counts->arcs, record->count || record->inclusive || record->bytes);
+    KEEP(ThreadCost, counts->threads, record->instructions);
+
+    bool fits = blocks_normalise(profile, counts->blocks);
+    fits &= records_sum(counts->jumps, compare_jumps, add_jump);
+    fits &= records_sum(counts->repeats, compare_repeats, add_repeat);
+    fits &= records_sum(counts->arcs, compare_arcs, add_arc);
+    fits &= records_sum(counts->threads, compare_threads, add_thread);
+    fits &= stacks_normalise(counts->stacks);
+    return fits;
+}

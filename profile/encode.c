@@ -1,0 +1,106 @@
+// Writes a profile's body: each list column by column, so that like values compress together.
+#include "profile/schema.h"
+
+#include <string.h>
+
+typedef struct Encoder {
+    GString *out;
+    GHashTable *texts; // the code of each that was written
+    const char *last_text;
+    size_t last_code;
+} Encoder;
+
+static void put_number(Encoder *encoder, uint64_t number)
+{
+    for (; number >= 0x80; number >>= 7)
+        g_string_append_c(encoder->out, (char)(number | 0x80));
+    g_string_append_c(encoder->out, (char)number);
+}
+
+static void put_text(Encoder *encoder, const char *text)
+{
+    if (!text) {
+        put_number(encoder, TEXT_NONE);
+        return;
+    }
+    // A column of file names repeats one long path many times over.
+    size_t code = text == encoder->last_text
+                      ? encoder->last_code
+                      : GPOINTER_TO_SIZE(g_hash_table_lookup(encoder->texts, text));
+    if (code) {
+        put_number(encoder, code);
+    } else {
+        code = TEXT_EARLIER + g_hash_table_size(encoder->texts);
+        g_hash_table_insert(encoder->texts, (char *)text, GSIZE_TO_POINTER(code));
+        put_number(encoder, TEXT_NEW);
+        g_string_append_len(encoder->out, text, (gssize)strlen(text) + 1);
+    }
+    encoder->last_text = text;
+    encoder->last_code = code;
+}
+
+static void put_texts(Encoder *encoder, const GPtrArray *texts)
+{
+    put_number(encoder, texts->len);
+    for (size_t i = 0; i < texts->len; i++)
+        put_text(encoder, texts->pdata[i]);
+}
+
+static uint64_t load_number(const Field *field, const void *value)
+{
+    return field->size == sizeof(uint32_t) ? *(const uint32_t *)value : *(const uint64_t *)value;
+}
+
+static void put_rows(Encoder *encoder, const Schema *schema, Rows rows);
+
+static void put_column(Encoder *encoder, const Field *field, Rows rows)
+{
+    uint64_t previous = 0;
+    for (size_t i = 0; i < rows.count; i++) {
+        const char *row = rows.first + i * rows.stride;
+        const void *value = row + field->offset;
+        switch (field->type) {
+        case FIELD_NUMBER: put_number(encoder, load_number(field, value)); break;
+        case FIELD_DELTA: {
+            uint64_t delta = load_number(field, value) - previous;
+            put_number(encoder, (delta << 1) ^ -(delta >> 63));
+            previous += delta;
+            break;
+        }
+        case FIELD_FLAG: put_number(encoder, *(const bool *)value); break;
+        case FIELD_TEXT:
+        case FIELD_OPTIONAL_TEXT: {
+            const char *text = *(const char *const *)value;
+            put_text(encoder, !text && field->type == FIELD_TEXT ? "" : text);
+            break;
+        }
+        case FIELD_TEXTS: put_texts(encoder, *(GPtrArray *const *)value); break;
+        case FIELD_DIGEST: g_string_append_len(encoder->out, value, sizeof(Digest)); break;
+        case FIELD_BYTES:
+            g_string_append_len(encoder->out, *(const char *const *)value,
+                                *(const uint32_t *)(const void *)(row + field->length_offset));
+            break;
+        case FIELD_STRUCT: put_rows(encoder, field->schema, (Rows){(char *)value, 1, 0}); break;
+        case FIELD_LIST: {
+            const GArray *list = *(GArray *const *)value;
+            put_number(encoder, list->len);
+            put_rows(encoder, field->schema, (Rows){list->data, list->len, field->schema->size});
+            break;
+        }
+        }
+    }
+}
+
+static void put_rows(Encoder *encoder, const Schema *schema, Rows rows)
+{
+    for (size_t i = 0; i < schema->field_count; i++)
+        put_column(encoder, &schema->fields[i], rows);
+}
+
+GString *body_encode(const Profile *profile)
+{
+    g_autoptr(GHashTable) texts = g_hash_table_new(g_str_hash, g_str_equal);
+    Encoder encoder = {.out = g_string_new(NULL), .texts = texts};
+    put_rows(&encoder, &profile_schema, (Rows){(char *)profile, 1, 0});
+    return encoder.out;
+}

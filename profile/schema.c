@@ -1,0 +1,84 @@
+// The fields of the stored profile, in their stored order. Changing them makes a new format
+// version.
+#include "profile/schema.h"
+
+#define AT(Type, member) .offset = offsetof(Type, member), .size = sizeof(((Type *)NULL)->member)
+// clang-format off
+#define FIELD(kind, Type, member) {FIELD_##kind, AT(Type, member)}
+#define BYTES(Type, member, length) {FIELD_BYTES, AT(Type, member), offsetof(Type, length), NULL}
+#define STRUCT(Type, member, Of) {FIELD_STRUCT, AT(Type, member), .schema = &Of##_schema}
+#define LIST(Type, member, Of) {FIELD_LIST, AT(Type, member), .schema = &Of##_schema}
+// clang-format on
+#define SCHEMA(Type, ...)                                                                          \
+    static const Field Type##_fields[] = {__VA_ARGS__};                                            \
+    static const Schema Type##_schema = {sizeof(Type), Type##_fields, G_N_ELEMENTS(Type##_fields)}
+
+SCHEMA(Location, FIELD(TEXT, Location, file), FIELD(DELTA, Location, line),
+       FIELD(OPTIONAL_TEXT, Location, inlined), FIELD(DELTA, Location, caller));
+
+SCHEMA(LineRange, FIELD(DELTA, LineRange, rva), FIELD(NUMBER, LineRange, size),
+       FIELD(DELTA, LineRange, location));
+
+SCHEMA(Code, FIELD(DELTA, Code, rva), FIELD(NUMBER, Code, size), FIELD(DELTA, Code, entry),
+       BYTES(Code, bytes, size));
+
+SCHEMA(Module, FIELD(TEXT, Module, name), FIELD(NUMBER, Module, kind), FIELD(NUMBER, Module, bits),
+       FIELD(NUMBER, Module, base), FIELD(NUMBER, Module, size), FIELD(DIGEST, Module, digest),
+       FIELD(OPTIONAL_TEXT, Module, symbols), FIELD(OPTIONAL_TEXT, Module, advice),
+       LIST(Module, locations, Location), LIST(Module, lines, LineRange), LIST(Module, code, Code));
+
+SCHEMA(Function, FIELD(NUMBER, Function, module), FIELD(DELTA, Function, rva),
+       FIELD(NUMBER, Function, flags), FIELD(OPTIONAL_TEXT, Function, name),
+       FIELD(OPTIONAL_TEXT, Function, symbol), FIELD(OPTIONAL_TEXT, Function, origin));
+
+SCHEMA(Cost, FIELD(NUMBER, Cost, calls), FIELD(NUMBER, Cost, self), FIELD(NUMBER, Cost, inclusive));
+
+SCHEMA(Block, FIELD(DELTA, Block, function), FIELD(DELTA, Block, rva), FIELD(NUMBER, Block, size),
+       FIELD(NUMBER, Block, instructions), FIELD(NUMBER, Block, count), FIELD(FLAG, Block, leaves),
+       BYTES(Block, code, size), BYTES(Block, lengths, instructions));
+
+SCHEMA(Jump, FIELD(DELTA, Jump, function), FIELD(DELTA, Jump, rva), FIELD(NUMBER, Jump, kind),
+       FIELD(DELTA, Jump, target_function), FIELD(DELTA, Jump, target_rva),
+       FIELD(NUMBER, Jump, count));
+
+SCHEMA(Repeat, FIELD(DELTA, Repeat, function), FIELD(DELTA, Repeat, rva),
+       FIELD(NUMBER, Repeat, iterations));
+
+SCHEMA(Arc, FIELD(DELTA, Arc, caller), FIELD(DELTA, Arc, site), FIELD(NUMBER, Arc, callee),
+       FIELD(FLAG, Arc, tail), FIELD(NUMBER, Arc, count), FIELD(NUMBER, Arc, inclusive),
+       FIELD(NUMBER, Arc, bytes));
+
+SCHEMA(Stack, FIELD(DELTA, Stack, parent), FIELD(NUMBER, Stack, function),
+       FIELD(NUMBER, Stack, self));
+
+SCHEMA(ThreadCost, FIELD(NUMBER, ThreadCost, id), FIELD(OPTIONAL_TEXT, ThreadCost, name),
+       FIELD(NUMBER, ThreadCost, function), FIELD(NUMBER, ThreadCost, instructions));
+
+SCHEMA(Counts, FIELD(NUMBER, Counts, instructions), FIELD(FLAG, Counts, stacks_limited),
+       LIST(Counts, costs, Cost), LIST(Counts, blocks, Block), LIST(Counts, jumps, Jump),
+       LIST(Counts, repeats, Repeat), LIST(Counts, arcs, Arc), LIST(Counts, stacks, Stack),
+       LIST(Counts, threads, ThreadCost));
+
+SCHEMA(Region, FIELD(TEXT, Region, name), FIELD(NUMBER, Region, entries),
+       STRUCT(Region, counts, Counts));
+
+SCHEMA(TraceFrame, FIELD(NUMBER, TraceFrame, thread), FIELD(NUMBER, TraceFrame, function),
+       FIELD(NUMBER, TraceFrame, rva));
+
+SCHEMA(Ending, FIELD(NUMBER, Ending, kind), FIELD(NUMBER, Ending, exit_code),
+       FIELD(NUMBER, Ending, status), FIELD(OPTIONAL_TEXT, Ending, message),
+       LIST(Ending, trace, TraceFrame), FIELD(NUMBER, Ending, instruction_size),
+       BYTES(Ending, instruction, instruction_size));
+
+SCHEMA(Input, FIELD(TEXT, Input, name), FIELD(NUMBER, Input, size), FIELD(DIGEST, Input, digest));
+
+static const Field profile_fields[] = {
+    FIELD(TEXT, Profile, version),      FIELD(NUMBER, Profile, runs),
+    FIELD(TEXTS, Profile, options),     FIELD(TEXTS, Profile, arguments),
+    LIST(Profile, inputs, Input),       FIELD(FLAG, Profile, repeatable),
+    STRUCT(Profile, ending, Ending),    LIST(Profile, modules, Module),
+    LIST(Profile, functions, Function), STRUCT(Profile, counts, Counts),
+    LIST(Profile, regions, Region),
+};
+
+const Schema profile_schema = {sizeof(Profile), profile_fields, G_N_ELEMENTS(profile_fields)};

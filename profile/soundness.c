@@ -1,0 +1,58 @@
+// Checks the indexes and sizes of a decoded profile, so that nothing that reads it has to.
+#include "profile/schema.h"
+
+// Returns false from the function unless test, an expression in `record`, holds for every record.
+#define REQUIRE(Type, records, test)                                                               \
+    EACH(Type, record, records)                                                                    \
+    {                                                                                              \
+        if (!(test))                                                                               \
+            return false;                                                                          \
+    }
+
+// References point backwards only, which rules out cycles.
+#define IS_EARLIER(Type, records, index)                                                           \
+    ((index) == NO_INDEX || (index) < (size_t)(record - (Type *)(void *)(records)->data))
+
+static bool block_is_sound(const Block *block)
+{
+    uint64_t size = 0;
+    for (uint32_t i = 0; i < block->instructions; i++) {
+        if (!block->lengths[i])
+            return false;
+        size += block->lengths[i];
+    }
+    return size && size == block->size && block->rva <= UINT64_MAX - size;
+}
+
+static bool counts_are_sound(const Counts *counts, uint32_t functions)
+{
+    REQUIRE(Block, counts->blocks, record->function < functions && block_is_sound(record))
+    REQUIRE(Jump, counts->jumps,
+            record->function < functions && record->target_function < functions &&
+                record->kind <= JUMP_INDIRECT)
+    REQUIRE(Repeat, counts->repeats, record->function < functions)
+    REQUIRE(Arc, counts->arcs, record->caller < functions && record->callee < functions)
+    REQUIRE(Stack, counts->stacks,
+            record->function < functions && IS_EARLIER(Stack, counts->stacks, record->parent))
+    REQUIRE(ThreadCost, counts->threads,
+            record->function < functions || record->function == NO_INDEX)
+    return counts->costs->len == functions;
+}
+
+static bool module_is_sound(const Module *module)
+{
+    REQUIRE(Location, module->locations, IS_EARLIER(Location, module->locations, record->caller))
+    REQUIRE(LineRange, module->lines, record->location < module->locations->len)
+    return module->kind <= MODULE_GENERATED;
+}
+
+bool profile_is_sound(const Profile *profile)
+{
+    uint32_t functions = profile->functions->len;
+    REQUIRE(Module, profile->modules, module_is_sound(record))
+    REQUIRE(Function, profile->functions, record->module < profile->modules->len)
+    REQUIRE(TraceFrame, profile->ending.trace, record->function < functions)
+    REQUIRE(Region, profile->regions, counts_are_sound(&record->counts, functions))
+    return profile->modules->len && profile->ending.kind <= ENDING_STOPPED &&
+           counts_are_sound(&profile->counts, functions);
+}
