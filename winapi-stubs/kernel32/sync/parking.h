@@ -14,6 +14,7 @@ typedef enum ParkReason {
     PARK_KEY_WAIT,
     PARK_KEY_RELEASE,
     PARK_ALERT,
+    PARK_POOL_JOB,
 } ParkReason;
 
 typedef struct Ticket {

@@ -3,9 +3,8 @@
 
 #include "winapi-stubs/core/object.h"
 
+// An Object, signaled while it holds completions.
 typedef struct Port Port;
-
-extern const ObjectType port_type;
 
 typedef struct Completion {
     Word key;
@@ -18,9 +17,33 @@ typedef struct Completion {
 // With one reference.
 Port *port_new(void);
 
+// Makes a port and returns the handle to it.
+Handle port_create(Call *call);
+// NULL with the last error set if the handle is none of port_create()'s.
+Port *port_of(Call *call, Handle handle);
+
 void port_post(Port *port, Completion completion);
 
-// Takes the oldest completion. Returns WAIT_OBJECT_0, WAIT_TIMEOUT, WAIT_IO_COMPLETION, or
-// WAIT_ABANDONED_0 if the handle is closed meanwhile.
-uint32_t port_take(Call *call, Handle handle, unsigned flags, uint64_t deadline,
+// Takes the oldest completion, if there is one.
+bool port_poll(Call *call, Port *port, Completion *completion);
+
+// Waits for one. Returns WAIT_OBJECT_0, WAIT_TIMEOUT, WAIT_IO_COMPLETION, or
+// WAIT_ABANDONED_0 if the port's last handle is closed meanwhile.
+uint32_t port_take(Call *call, Port *port, unsigned flags, uint64_t deadline,
                    Completion *completion);
+
+// A wait completion packet: an Object that has a port take another object once that is signaled,
+// and post a completion.
+typedef struct WaitPacket WaitPacket;
+
+extern const ObjectType wait_packet_type;
+
+WaitPacket *wait_packet_new(void);
+// False if the packet is still associated.
+bool wait_packet_associate(WaitPacket *packet, Port *port, Object *target, Completion completion);
+// False if it was not associated.
+bool wait_packet_cancel(WaitPacket *packet);
+
+// Has a file's overlapped operations complete to a port, of which it takes a reference. False with
+// the last error set. The file functions implement this.
+bool file_bind_port(Call *call, Handle file, Port *port, Word key);

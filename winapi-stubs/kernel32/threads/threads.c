@@ -1,0 +1,176 @@
+// The life of a thread: creation, identity, suspension and end.
+#include "winapi-stubs/kernel32/threads/threads.h"
+
+#include "winapi-stubs/core/api.h"
+#include "winapi-stubs/core/module.h"
+
+enum {
+    CREATE_SUSPENDED = 4,
+    STACK_SIZE_PARAM_IS_A_RESERVATION = 0x10000,
+    STILL_ACTIVE = 0x103,
+    MAXIMUM_SUSPEND_COUNT = 127,
+    STACK_GROWTH_UNIT = 1 << 20,
+};
+
+// No such stack fits, and rounding it up cannot wrap.
+#define IMPOSSIBLE_STACK_SIZE (UINT64_C(1) << 48)
+
+uint64_t stack_reservation(Call *call, Word commit, Word reserve)
+{
+    if (reserve == 0) {
+        Ptr base = guest_word(call, peb_field(call->process, PEB_IMAGE_BASE));
+        const PeImage *program = module_image_at(call->process, base, &base);
+        reserve = program ? program->stack_reserve : 0;
+    }
+    if (commit >= reserve)
+        return round_up(MIN(commit, IMPOSSIBLE_STACK_SIZE), STACK_GROWTH_UNIT);
+    return MIN(reserve, IMPOSSIBLE_STACK_SIZE);
+}
+
+Handle thread_start(Call *call, Ptr attributes, Word stack_size, Ptr start, Ptr parameter,
+                    uint32_t flags, Ptr id)
+{
+    unsigned handle_flags = handle_flags_from(call, attributes);
+    guest_out_u32(call, id, 0); // a fault must come before the thread exists
+    bool reserves = flags & STACK_SIZE_PARAM_IS_A_RESERVATION;
+    uint64_t size = stack_reservation(call, reserves ? 0 : stack_size, reserves ? stack_size : 0);
+    Thread *thread = thread_create(call->process, start, parameter, size);
+    if (!thread)
+        return fail(call, ERROR_NOT_ENOUGH_MEMORY);
+    Handle handle = handle_open(call->process, object_ref(thread), handle_flags);
+    if (!handle) {
+        thread_terminate(call, thread, 0);
+        return fail(call, ERROR_NO_SYSTEM_RESOURCES);
+    }
+    if (flags & CREATE_SUSPENDED)
+        thread_suspend(call, thread);
+    guest_out_u32(call, id, thread->id);
+    return handle;
+}
+
+API(WINAPI, Handle, CreateThread, (Ptr, attributes), (Word, stack_size), (Ptr, start),
+    (Ptr, parameter), (Uint, flags), (Ptr, id))
+{
+    return thread_start(call, attributes, stack_size, start, parameter, flags, id);
+}
+
+API(WINAPI, Handle, CreateRemoteThread, (Handle, process), (Ptr, attributes), (Word, stack_size),
+    (Ptr, start), (Ptr, parameter), (Uint, flags), (Ptr, id))
+{
+    Process *owner = handle_object(call, process, &process_type);
+    if (!owner)
+        return 0;
+    if (owner != call->process)
+        return fail(call, ERROR_ACCESS_DENIED);
+    return thread_start(call, attributes, stack_size, start, parameter, flags, id);
+}
+
+// The attributes that apply to a thread only choose its processor.
+API(WINAPI, Handle, CreateRemoteThreadEx, (Handle, process), (Ptr, attributes), (Word, stack_size),
+    (Ptr, start), (Ptr, parameter), (Uint, flags), (Ptr, attribute_list), (Ptr, id))
+{
+    return API_BODY(CreateRemoteThread)(call, process, attributes, stack_size, start, parameter,
+                                        flags, id);
+}
+
+API(WINAPI, Void, ExitThread, (Uint, code)) { thread_exit(call, code); }
+
+API(WINAPI, Bool, TerminateThread, (Handle, handle), (Uint, code))
+{
+    Thread *thread = thread_of(call, handle);
+    if (!thread)
+        return false;
+    if (thread->ended)
+        return fail(call, ERROR_ACCESS_DENIED);
+    thread_terminate(call, thread, code);
+    return true;
+}
+
+API(WINAPI, Bool, GetExitCodeThread, (Handle, handle), (Ptr, code))
+{
+    Thread *thread = thread_of(call, handle);
+    if (thread)
+        guest_set_u32(call, code, thread->ended ? thread->exit_code : STILL_ACTIVE);
+    return thread != NULL;
+}
+
+API(WINAPI, Handle, GetCurrentThread) { return CURRENT_THREAD; }
+API(WINAPI, Uint, GetCurrentThreadId) { return call->thread->id; }
+
+API(WINAPI, Uint, GetThreadId, (Handle, handle))
+{
+    Thread *thread = thread_of(call, handle);
+    return thread ? thread->id : 0;
+}
+
+API(WINAPI, Uint, GetProcessIdOfThread, (Handle, handle))
+{
+    Thread *thread = thread_of(call, handle);
+    return thread ? thread->process->id : 0;
+}
+
+Thread *thread_by_id(Session *session, Word id)
+{
+    for (unsigned p = 0; p < session->processes->len; p++) {
+        const Process *process = session->processes->pdata[p];
+        for (unsigned t = 0; !process->ended && t < process->threads->len; t++)
+            if (((Thread *)process->threads->pdata[t])->id == id)
+                return process->threads->pdata[t];
+    }
+    return NULL;
+}
+
+API(WINAPI, Handle, OpenThread, (Uint, access), (Bool, inherit), (Uint, id))
+{
+    Thread *thread = thread_by_id(call->process->session, id);
+    if (!thread)
+        return fail(call, ERROR_INVALID_PARAMETER);
+    return handle_open(call->process, object_ref(thread), inherit ? HANDLE_FLAG_INHERIT : 0);
+}
+
+API(WINAPI, Int, SuspendThread, (Handle, handle))
+{
+    Thread *thread = thread_of(call, handle);
+    if (!thread)
+        return -1;
+    unsigned before = thread->suspensions;
+    if (thread->ended || before == MAXIMUM_SUSPEND_COUNT) {
+        fail(call, thread->ended ? ERROR_ACCESS_DENIED : ERROR_SIGNAL_REFUSED);
+        return -1;
+    }
+    thread_suspend(call, thread);
+    return before;
+}
+
+API(WINAPI, Int, ResumeThread, (Handle, handle))
+{
+    Thread *thread = thread_of(call, handle);
+    if (!thread)
+        return -1;
+    unsigned before = thread->ended ? 0 : thread->suspensions;
+    if (before > 0)
+        thread_resume(thread);
+    return before;
+}
+
+API(WINAPI, Void, GetCurrentThreadStackLimits, (Ptr, low), (Ptr, high))
+{
+    guest_set_word(call, low, guest_word(call, teb_field(call->thread, TEB_DEALLOCATION_STACK)));
+    guest_set_word(call, high, guest_word(call, teb_field(call->thread, TEB_STACK_BASE)));
+}
+
+API(WINAPI, Bool, SetThreadStackGuarantee, (Ptr, size))
+{
+    Ptr field = teb_field(call->thread, TEB_GUARANTEED_STACK_BYTES);
+    uint64_t wanted = round_up(guest_u32(call, size), PAGE_BYTES), before = guest_u32(call, field);
+    uint64_t stack = guest_word(call, teb_field(call->thread, TEB_STACK_BASE)) -
+                     guest_word(call, teb_field(call->thread, TEB_DEALLOCATION_STACK));
+    guest_set_u32(call, size, before);
+    if (wanted >= stack)
+        return fail(call, ERROR_INVALID_PARAMETER);
+    guest_set_u32(call, field, MAX(wanted, before));
+    return true;
+}
+
+// Every write is seen at once by every thread.
+API(WINAPI, Void, FlushProcessWriteBuffers) {}
