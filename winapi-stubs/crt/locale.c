@@ -8,7 +8,8 @@
 #include "winapi-stubs/crt/locale_name.h"
 
 enum { QUERY_THREAD_LOCALE, ENABLE_PER_THREAD_LOCALE, DISABLE_PER_THREAD_LOCALE };
-enum { FIRST_CATEGORY = CATEGORY_ALL + 1, REPORT_UNITS = 320 };
+enum { REPORT_UNITS = 320 };
+#define FIRST_CATEGORY CATEGORY_COLLATE
 
 // A _locale_t points to two pointers. The first leads to what inline code reads, which is in the
 // same block, as is our own record of each category's code page.

@@ -66,7 +66,7 @@ double math_error(Call *call, MathError error, double x, double y, double result
 
 double math_indeterminate(void) { return copysign(NAN, -1); }
 
-double math_checked(Call *call, double x, double y, double result, MathError if_infinite)
+static double checked(Call *call, double x, double y, double result, MathError if_infinite)
 {
     if (isfinite(result))
         return result;
@@ -76,4 +76,21 @@ double math_checked(Call *call, double x, double y, double result, MathError if_
         return math_error(call, MATH_DOMAIN, x, y, math_indeterminate());
     }
     return isfinite(x) && isfinite(y) ? math_error(call, if_infinite, x, y, result) : result;
+}
+
+double math_plain(Call *call, double x, double y, double result)
+{
+    return checked(call, x, y, result, MATH_OVERFLOW);
+}
+
+double math_with_poles(Call *call, double x, double y, double result)
+{
+    return checked(call, x, y, result, x <= 1 ? MATH_SINGULARITY : MATH_OVERFLOW);
+}
+
+double math_growing(Call *call, double x, double y, double result)
+{
+    if (result == 0 && x != 0 && isfinite(x) && isfinite(y))
+        return math_error(call, MATH_UNDERFLOW, x, y, result);
+    return checked(call, x, y, result, x == 0 ? MATH_SINGULARITY : MATH_OVERFLOW);
 }

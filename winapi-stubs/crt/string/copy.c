@@ -1,6 +1,6 @@
 // Measures, copies, joins, fills and reverses strings.
-#include "winapi-stubs/core/heap.h"
 #include "winapi-stubs/crt/errno.h"
+#include "winapi-stubs/crt/malloc.h"
 #include "winapi-stubs/crt/string/units.h"
 
 API_PAIR(CDECL, Word, strnlen, wcsnlen, (Str, text), (Word, limit))
@@ -57,11 +57,9 @@ API_PAIR(CDECL, Ptr, _strdup, _wcsdup, (Str, text))
     if (!text)
         return 0;
     uint64_t size = units_size(call, units_length(call, text, NO_LIMIT) + 1);
-    Ptr copy = heap_alloc(call, size, false);
+    Ptr copy = crt_malloc(call, size);
     if (copy)
         guest_write(call, copy, guest_view(call, text, size), size);
-    else
-        crt_set_errno(call, CRT_ENOMEM);
     return copy;
 }
 
