@@ -1,0 +1,226 @@
+// getenv, _putenv, and the arrays _environ and _wenviron.
+#include "winapi-stubs/crt/startup/environment.h"
+
+#include "winapi-stubs/core/heap.h"
+#include "winapi-stubs/crt/errno.h"
+#include "winapi-stubs/crt/malloc.h"
+#include "winapi-stubs/crt/variable.h"
+#include "winapi-stubs/kernel32/environment.h"
+
+enum { MAX_VALUE = 32767 };
+
+// Each is indexed by whether it is the wide one.
+typedef struct Environment {
+    Ptr current[2], initial[2]; // the exported variables
+    Ptr grown[2];               // the last array that _putenv allocated
+} Environment;
+PROCESS_STATE(Environment, environment_state, NULL)
+
+Ptr strings_static(Call *call, char *const *strings, bool wide)
+{
+    unsigned count = g_strv_length((char **)strings);
+    Ptr array = guest_static(call, (count + 1) * call->word);
+    for (unsigned i = 0; i < count; i++)
+        guest_set_word(call, array + i * call->word, text_static(call, strings[i], wide));
+    return array;
+}
+
+static size_t count_entries(Call *call, Ptr array)
+{
+    size_t count = 0;
+    while (array && guest_word(call, array + count * call->word))
+        count++;
+    return count;
+}
+
+char **strings_in(Call *call, Ptr array, bool wide)
+{
+    size_t count = count_entries(call, array);
+    char **strings = call_alloc(call, (count + 1) * sizeof *strings);
+    for (size_t i = 0; i < count; i++)
+        strings[i] = text_in(call, guest_word(call, array + i * call->word), wide);
+    return strings;
+}
+
+static Environment *environment_of(Call *call)
+{
+    Environment *state = environment_state(call->process);
+    if (state->current[0])
+        return state;
+    char *const *all = environment_entries(call->process);
+    char **visible = call_alloc(call, (g_strv_length((char **)all) + 1) * sizeof *visible);
+    for (char **next = visible; *all; all++)
+        if (**all != '=')
+            *next++ = *all;
+    for (unsigned wide = 0; wide <= 1; wide++) {
+        Ptr array = strings_static(call, visible, wide);
+        guest_set_word(call, crt_variable(call, &state->current[wide]), array);
+        guest_set_word(call, crt_variable(call, &state->initial[wide]), array);
+    }
+    return state;
+}
+
+Ptr crt_environment(Call *call, bool wide)
+{
+    return guest_word(call, environment_of(call)->current[wide]);
+}
+
+static unsigned folded(unsigned unit)
+{
+    return unit < 0x80 ? (unsigned)g_ascii_toupper(unit) : unit;
+}
+
+// The address of the array's pointer to the variable, or 0. value gets where its value starts.
+static Ptr find(Call *call, const char *name, bool wide, Ptr *value)
+{
+    Encoded key = text_encode(call, name, -1, wide);
+    Ptr entry;
+    for (Ptr at = crt_environment(call, wide); at && (entry = guest_word(call, at));
+         at += call->word) {
+        uint64_t i = 0;
+        for (; i < key.units; i++) {
+            unsigned unit = wide ? ((const uint16_t *)key.data)[i] : ((const uint8_t *)key.data)[i];
+            if (folded(text_unit(call, entry, i, wide)) != folded(unit))
+                break;
+        }
+        if (i == key.units && text_unit(call, entry, i, wide) == '=') {
+            *value = entry + (i + 1) * unit_size(wide);
+            return at;
+        }
+    }
+    *value = 0;
+    return 0;
+}
+
+static Ptr value_of(Call *call, const char *name, bool wide)
+{
+    Ptr value;
+    find(call, name, wide, &value);
+    return value;
+}
+
+const char *crt_getenv(Call *call, const char *name)
+{
+    return text_in(call, value_of(call, name, false), false);
+}
+
+static bool append_entry(Call *call, Ptr entry, bool wide)
+{
+    Environment *state = environment_of(call);
+    Ptr old = crt_environment(call, wide);
+    uint64_t size = count_entries(call, old) * call->word;
+    Ptr array = heap_alloc(call, size + 2 * call->word, true);
+    if (!array)
+        return false;
+    guest_write(call, array, guest_view(call, old, size), size);
+    guest_set_word(call, array + size, entry);
+    guest_set_word(call, state->current[wide], array);
+    if (old == state->grown[wide])
+        heap_free(call, old);
+    state->grown[wide] = array;
+    return true;
+}
+
+// Sets a variable in one of the arrays, or removes it if the value is empty.
+static bool update(Call *call, const char *name, const char *value, bool wide)
+{
+    Ptr entry = *value ? crt_malloc_text(call, call_printf(call, "%s=%s", name, value), wide) : 0;
+    if (*value && !entry)
+        return false;
+    Ptr at = find(call, name, wide, &(Ptr){0});
+    if (!at)
+        return !entry || append_entry(call, entry, wide);
+    heap_free(call, guest_word(call, at)); // which leaves an initial entry alone
+    if (entry) {
+        guest_set_word(call, at, entry);
+        return true;
+    }
+    for (Ptr next = at; next; at += call->word) {
+        next = guest_word(call, at + call->word);
+        guest_set_word(call, at, next);
+    }
+    return true;
+}
+
+static int put(Call *call, const char *name, const char *value)
+{
+    if (!*name || strchr(name, '=') || strlen(name) >= MAX_VALUE)
+        return crt_set_errno(call, CRT_EINVAL);
+    environment_of(call);
+    if (*value && !environment_set(call->process, name, value))
+        return crt_set_errno(call, CRT_EINVAL);
+    if (!*value)
+        environment_set(call->process, name, NULL);
+    bool done = update(call, name, value, false) && update(call, name, value, true);
+    return done ? 0 : crt_set_errno(call, CRT_ENOMEM);
+}
+
+API_PAIR(CDECL, Int, _putenv, _wputenv, (Text, entry))
+{
+    if (!entry)
+        return crt_fail_invalid(call);
+    const char *equals = strchr(entry, '=');
+    if (!equals)
+        return crt_fail(call, CRT_EINVAL);
+    return put(call, call_printf(call, "%.*s", (int)(equals - entry), entry), equals + 1) ? -1 : 0;
+}
+
+API_PAIR(CDECL, Int, _putenv_s, _wputenv_s, (Text, name), (Text, value))
+{
+    return name && value ? put(call, name, value) : crt_invalid(call, CRT_EINVAL);
+}
+
+API_PAIR(CDECL, Str, getenv, _wgetenv, (Text, name))
+{
+    if (!name)
+        crt_fail_invalid(call);
+    return name ? value_of(call, name, call->wide) : 0;
+}
+
+API_PAIR(CDECL, Int, getenv_s, _wgetenv_s, (Ptr, needed), (Ptr, buffer), (Word, capacity),
+         (Text, name))
+{
+    if (!needed || !name || !buffer != !capacity)
+        return crt_invalid(call, CRT_EINVAL);
+    const char *value = text_in(call, value_of(call, name, call->wide), call->wide);
+    if (buffer)
+        text_set_unit(call, buffer, 0, call->wide, 0);
+    uint64_t size = value ? text_out(call, buffer, capacity, value, call->wide) + 1 : 0;
+    guest_set_word(call, needed, size);
+    return buffer && size > capacity ? CRT_ERANGE : 0;
+}
+
+API_PAIR(CDECL, Int, _dupenv_s, _wdupenv_s, (Ptr, result), (Ptr, size), (Text, name))
+{
+    if (!result || !name)
+        return crt_invalid(call, CRT_EINVAL);
+    const char *value = text_in(call, value_of(call, name, call->wide), call->wide);
+    Ptr copy = value ? crt_malloc_text(call, value, call->wide) : 0;
+    guest_set_word(call, result, copy);
+    guest_out_word(call, size, copy ? text_length(call, copy, call->wide, UINT64_MAX) + 1 : 0);
+    return value && !copy ? CRT_ENOMEM : 0;
+}
+
+API_PAIR(CDECL, Int, _initialize_narrow_environment, _initialize_wide_environment)
+{
+    environment_of(call);
+    return 0;
+}
+
+API_PAIR(CDECL, Ptr, _get_initial_narrow_environment, _get_initial_wide_environment)
+{
+    return crt_environment(call, call->wide);
+}
+
+API_PAIR(CDECL, Int, _get_environ, _get_wenviron, (Ptr, result))
+{
+    if (!result)
+        return crt_invalid(call, CRT_EINVAL);
+    guest_set_word(call, result, crt_environment(call, call->wide));
+    return 0;
+}
+
+CRT_VARIABLE(_environ, environment_of(call)->current[false])
+CRT_VARIABLE(_wenviron, environment_of(call)->current[true])
+CRT_VARIABLE(__initenv, environment_of(call)->initial[false])
+CRT_VARIABLE(__winitenv, environment_of(call)->initial[true])

@@ -1,0 +1,32 @@
+// The ways in which the C runtime ends a program.
+#pragma once
+
+#include "winapi-stubs/core/call.h"
+
+// What a program that aborts exits with.
+enum { ABORT_EXIT_CODE = 3 };
+
+// _exit(): runs no handlers, and leaves the streams unflushed.
+_Noreturn void crt_exit_at_once(Call *call, int code);
+
+// abort().
+_Noreturn void crt_abort(Call *call);
+
+// Calls the handler that signal() has set for a signal, as raise() does. False if it has the
+// default action.
+bool crt_signal_deliver(Call *call, int signal);
+
+enum {
+    CRT_SIGINT = 2,
+    CRT_SIGILL = 4,
+    CRT_SIGABRT_COMPAT = 6,
+    CRT_SIGFPE = 8,
+    CRT_SIGSEGV = 11,
+    CRT_SIGTERM = 15,
+    CRT_SIGBREAK = 21,
+    CRT_SIGABRT = 22,
+};
+
+// The same for the signal that a CPU exception stands for. The handler finds the exception through
+// __pxcptinfoptrs(); fpe_code is the second argument of a SIGFPE handler.
+bool crt_signal_deliver_exception(Call *call, int signal, Ptr exception_pointers, int fpe_code);
