@@ -1,0 +1,213 @@
+// Loading DLLs, and finding them and their functions.
+#include "winapi-stubs/core/api.h"
+#include "winapi-stubs/core/registry.h"
+#include "winapi-stubs/kernel32/files/path.h"
+#include "winapi-stubs/ntdll/modules/modules.h"
+
+enum { HANDLE_EX_PIN = 1, HANDLE_EX_UNCHANGED_REFCOUNT = 2, HANDLE_EX_FROM_ADDRESS = 4 };
+enum { MAX_ORDINAL = 0xffff, MAX_DLL_DIRECTORIES = 4096 };
+
+static bool is_absolute(const char *path)
+{
+    return *path == '\\' || *path == '/' ||
+           (g_ascii_isalpha(*path) && path[1] == ':' && (path[2] == '\\' || path[2] == '/'));
+}
+
+API_AW(WINAPI, Ptr, LoadLibraryEx, (Text, name), (Handle, reserved), (Uint, flags))
+{
+    if (!name || !*name || reserved ||
+        (flags & LOAD_WITH_ALTERED_SEARCH_PATH && flags & LOAD_LIBRARY_SEARCH_ANY) ||
+        (flags & LOAD_LIBRARY_SEARCH_DLL_LOAD_DIR && !is_absolute(name)))
+        return fail(call, ERROR_INVALID_PARAMETER);
+    const LoadedModule *module = module_load(call, name, flags);
+    return module ? module_handle(module) : 0;
+}
+
+API_AW(WINAPI, Ptr, LoadLibrary, (Text, name)) { return API_BODY(LoadLibraryEx)(call, name, 0, 0); }
+
+API(WINAPI, Bool, FreeLibrary, (Ptr, module)) { return module_free_handle(call, module); }
+
+API(WINAPI, Void, FreeLibraryAndExitThread, (Ptr, module), (Uint, code))
+{
+    module_free_handle(call, module);
+    thread_exit(call, code);
+}
+
+static bool is_delay_imported(const Modules *modules, const char *stubs, const char *name)
+{
+    for (unsigned i = 0; i < modules->loaded->len; i++) {
+        const PeImage *image = module_in(modules->loaded, i)->image;
+        for (unsigned left = image ? image->imports->len : 0; left--;) {
+            const PeImport *import = &g_array_index(image->imports, PeImport, left);
+            OrdinalName ordinal;
+            if (!import->delayed)
+                break;
+            if (strcmp(dll_import_name(import, ordinal), name) == 0 &&
+                g_strcmp0(registry_dll(import->dll), stubs) == 0)
+                return true;
+        }
+    }
+    return false;
+}
+
+// A function of Windows' that a program delay-loads is one that it counts on, so like any other
+// import it stops the run by name.
+static Ptr find_function(Call *call, LoadedModule *module, const char *name)
+{
+    Modules *modules = modules_of(call->process);
+    const char *stubs = module->stubs;
+    Ptr address = module->as_data ? 0 : module_function(call, module, name);
+    if (!address && stubs && is_delay_imported(modules, stubs, name))
+        return registry_bind_missing(call, stubs, name);
+    if (!address && stubs) {
+        g_free(modules->last_missing);
+        modules->last_missing = g_strdup_printf("%s!%s", stubs, name);
+    }
+    return address ? address : (Ptr)fail(call, ERROR_PROC_NOT_FOUND);
+}
+
+API(WINAPI, Ptr, GetProcAddress, (Ptr, handle), (Str, name))
+{
+    const char *text =
+        name <= MAX_ORDINAL ? call_printf(call, "#%u", (unsigned)name) : text_in(call, name, false);
+    LoadedModule *module = module_checked(call, handle);
+    return module ? find_function(call, module, text) : 0;
+}
+
+// What the linker's delay-load helper calls in programs built for Windows 8 and later.
+API(WINAPI, Ptr, ResolveDelayLoadedAPI, (Ptr, base), (Ptr, descriptor), (Ptr, dll_hook),
+    (Ptr, system_hook), (Ptr, slot), (Uint, flags))
+{
+    enum { MODULE_HANDLE_FIELD = 8 };
+    LoadedModule *importer = module_checked(call, base);
+    const GArray *imports = importer && importer->image ? importer->image->imports : NULL;
+    for (unsigned i = 0; imports && i < imports->len; i++) {
+        const PeImport *import = &g_array_index(imports, PeImport, i);
+        if (!import->delayed || base + import->slot != slot)
+            continue;
+        module_keep(call, importer);
+        OrdinalName ordinal;
+        const char *name = dll_import_name(import, ordinal);
+        LoadedModule *module = module_load(call, import->dll, 0);
+        Ptr address = module ? find_function(call, module, name) : 0;
+        if (!address)
+            return registry_bind_missing(call, import->dll, name);
+        guest_set_word(call, base + guest_u32(call, descriptor + MODULE_HANDLE_FIELD),
+                       module->base);
+        void *entry = memory_view(call->memory, slot, call->word, 0);
+        if (entry)
+            memcpy(entry, &address, call->word);
+        return address;
+    }
+    return fail(call, ERROR_INVALID_PARAMETER);
+}
+
+API(WINAPI, Ptr, DelayLoadFailureHook, (Text, dll), (Str, name))
+{
+    if (!dll)
+        return fail(call, ERROR_INVALID_PARAMETER);
+    return registry_bind_missing(call, dll,
+                                 name <= MAX_ORDINAL ? call_printf(call, "#%u", (unsigned)name)
+                                                     : text_in(call, name, false));
+}
+
+API_AW(WINAPI, Ptr, GetModuleHandle, (Text, name))
+{
+    const LoadedModule *module = name ? module_named(call, name) : module_program(call->process);
+    return module ? module->base : (Ptr)fail(call, ERROR_MOD_NOT_FOUND);
+}
+
+API_AW(WINAPI, Bool, GetModuleHandleEx, (Uint, flags), (Ptr, name), (Ptr, result))
+{
+    if (!result || flags > (HANDLE_EX_FROM_ADDRESS | HANDLE_EX_UNCHANGED_REFCOUNT) ||
+        (flags & HANDLE_EX_PIN && flags & HANDLE_EX_UNCHANGED_REFCOUNT))
+        return fail(call, ERROR_INVALID_PARAMETER);
+    LoadedModule *module = !name ? module_program(call->process)
+                           : flags & HANDLE_EX_FROM_ADDRESS
+                               ? module_at(call->process, name)
+                               : module_named(call, text_in(call, name, call->wide));
+    guest_set_word(call, result, module ? module->base : 0);
+    if (!module)
+        return fail(call, ERROR_MOD_NOT_FOUND);
+    module->pinned |= flags & HANDLE_EX_PIN;
+    module->loads += !(flags & HANDLE_EX_UNCHANGED_REFCOUNT);
+    return true;
+}
+
+// Cuts text short if it must, and returns its length, or else the capacity.
+static uint32_t copy_truncated(Call *call, Ptr buffer, uint32_t capacity, const char *text)
+{
+    Encoded encoded = text_encode(call, text, -1, call->wide);
+    if (capacity) {
+        uint64_t units = MIN(encoded.units, capacity - 1);
+        guest_write(call, buffer, encoded.data, units * unit_size(call->wide));
+        text_set_unit(call, buffer, units, call->wide, 0);
+    }
+    fail(call, encoded.units < capacity ? ERROR_SUCCESS : ERROR_INSUFFICIENT_BUFFER);
+    return MIN(encoded.units, capacity);
+}
+
+API_AW(WINAPI, Uint, GetModuleFileName, (Ptr, handle), (Ptr, buffer), (Uint, capacity))
+{
+    const LoadedModule *module = module_from_handle(call->process, handle);
+    if (!module || module->as_data)
+        return fail(call, ERROR_MOD_NOT_FOUND);
+    return copy_truncated(call, buffer, capacity, module->path);
+}
+
+API(WINAPI, Bool, DisableThreadLibraryCalls, (Ptr, handle))
+{
+    LoadedModule *module = module_from_handle(call->process, handle);
+    if (!module || module->has_tls)
+        return fail(call, ERROR_MOD_NOT_FOUND);
+    module->no_thread_calls = true;
+    return true;
+}
+
+API_AW(WINAPI, Bool, SetDllDirectory, (Text, folder))
+{
+    Modules *modules = modules_of(call->process);
+    g_free(modules->dll_directory);
+    modules->dll_directory = g_strdup(folder);
+    return true;
+}
+
+API_AW(WINAPI, Uint, GetDllDirectory, (Uint, capacity), (Ptr, buffer))
+{
+    const char *folder = modules_of(call->process)->dll_directory;
+    return text_out_or_size(call, buffer, capacity, folder ? folder : "");
+}
+
+API_WIDE(WINAPI, Ptr, AddDllDirectory, (Text, folder))
+{
+    GPtrArray *added = modules_of(call->process)->added;
+    const char *host;
+    if (!folder || !is_absolute(folder))
+        return fail(call, ERROR_INVALID_PARAMETER);
+    uint32_t error = path_to_host(call, folder, &host);
+    if (error || !g_file_test(host, G_FILE_TEST_EXISTS))
+        return fail(call, error ? error : ERROR_FILE_NOT_FOUND);
+    if (added->len == MAX_DLL_DIRECTORIES)
+        return fail(call, ERROR_NOT_ENOUGH_MEMORY);
+    g_ptr_array_add(added, g_strdup(path_full(call, folder)));
+    return added->len;
+}
+
+API(WINAPI, Bool, RemoveDllDirectory, (Ptr, cookie))
+{
+    GPtrArray *added = modules_of(call->process)->added;
+    if (cookie - 1 >= added->len || !added->pdata[cookie - 1])
+        return fail(call, ERROR_INVALID_PARAMETER);
+    g_clear_pointer(&added->pdata[cookie - 1], g_free);
+    while (added->len && !added->pdata[added->len - 1])
+        g_ptr_array_remove_index(added, added->len - 1);
+    return true;
+}
+
+API(WINAPI, Bool, SetDefaultDllDirectories, (Uint, flags))
+{
+    if (!flags || flags & ~(LOAD_LIBRARY_SEARCH_ANY & ~LOAD_LIBRARY_SEARCH_DLL_LOAD_DIR))
+        return fail(call, ERROR_INVALID_PARAMETER);
+    modules_of(call->process)->default_search = flags;
+    return true;
+}
