@@ -7,11 +7,6 @@
 
 enum { CONDITION_VARIABLE_LOCKMODE_SHARED = 1 };
 
-static bool park_at(Call *call, ParkReason reason, Ptr address, uint64_t deadline)
-{
-    return park(call, (Ticket){.reason = reason, .address = address}, deadline) != PARK_TIMED_OUT;
-}
-
 // A condition variable's state is its queue, but a bad pointer to one must still fault.
 static Ptr checked(Call *call, Ptr condition)
 {

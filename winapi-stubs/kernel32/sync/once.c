@@ -32,7 +32,7 @@ static uint32_t begin(Call *call, Ptr once, unsigned flags, Ptr context, bool *p
             guest_set_word(call, once, running_state(flags));
             return ERROR_SUCCESS;
         }
-        park(call, (Ticket){.reason = PARK_ONCE, .address = once}, NO_DEADLINE);
+        park_at(call, PARK_ONCE, once, NO_DEADLINE);
     }
 }
 

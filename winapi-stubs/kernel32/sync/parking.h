@@ -28,6 +28,12 @@ typedef enum ParkResult { PARK_TIMED_OUT, PARK_WOKEN, PARK_GRANTED } ParkResult;
 
 ParkResult park(Call *call, Ticket ticket, uint64_t deadline);
 
+// For a wait that is for no lock. False if the deadline passed.
+static inline bool park_at(Call *call, ParkReason reason, Ptr address, uint64_t deadline)
+{
+    return park(call, (Ticket){.reason = reason, .address = address}, deadline) != PARK_TIMED_OUT;
+}
+
 // The thread that is next at an address, or NULL.
 Thread *parked_first(Process *process, ParkReason reason, Ptr address);
 const Ticket *parked_ticket(Thread *thread);
