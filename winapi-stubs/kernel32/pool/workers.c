@@ -2,6 +2,7 @@
 // jobs. A pool gets a worker for each processor at once, and more only while its queue stands
 // still.
 #include "winapi-stubs/core/api.h"
+#include "winapi-stubs/core/module.h"
 #include "winapi-stubs/core/registry.h"
 #include "winapi-stubs/kernel32/pool/internal.h"
 #include "winapi-stubs/kernel32/sync/apc.h"
@@ -137,7 +138,7 @@ static void clean_up_after(Call *call, Aftermath after)
     if (after.event)
         wait_signal_handle(call, after.event);
     if (after.library)
-        CALL_GUEST(call, registry_bind(call, "kernel32.dll", "FreeLibrary"), after.library);
+        module_free_handle(call, after.library);
 }
 
 static void run_next(Call *call, Worker *worker)

@@ -1,0 +1,46 @@
+// Reading and writing the registers of a thread.
+#include "winapi-stubs/ntdll/context.h"
+
+#include "winapi-stubs/core/api.h"
+#include "winapi-stubs/kernel32/threads/threads.h"
+
+// Returns the thread, or NULL with the last error set.
+static Thread *read_registers(Call *call, Handle handle, Registers *registers)
+{
+    Thread *thread = thread_of(call, handle);
+    if (!thread)
+        return NULL;
+    if (thread->ended || thread->process->word != call->word) {
+        fail(call, thread->ended ? ERROR_GEN_FAILURE : ERROR_NOT_SUPPORTED);
+        return NULL;
+    }
+    if (thread == call->thread)
+        call_caller_registers(call, registers);
+    else
+        thread_registers(thread, registers);
+    return thread;
+}
+
+API(WINAPI, Bool, GetThreadContext, (Handle, handle), (Ptr, context))
+{
+    Registers registers;
+    if (!read_registers(call, handle, &registers))
+        return false;
+    context_get(call, context, &registers);
+    return true;
+}
+
+API(WINAPI, Bool, SetThreadContext, (Handle, handle), (Ptr, context))
+{
+    Registers registers;
+    Thread *thread = read_registers(call, handle, &registers);
+    if (!thread)
+        return false;
+    if (thread == call->thread)
+        registers.general[RAX] = true; // the result, unless the context has its own
+    context_apply(call, context, &registers);
+    if (thread == call->thread)
+        call_continue(call, &registers);
+    thread_set_registers(thread, &registers);
+    return true;
+}
