@@ -141,20 +141,20 @@ API(WINAPI, Bool, VirtualProtect, (Ptr, address), (Word, size), (Uint, protectio
     return true;
 }
 
-typedef struct Region {
+typedef struct PageRun {
     Address allocation_base;
     uint64_t size;
     uint32_t allocation_protection, state, protection, type;
-} Region;
+} PageRun;
 
 // The pages from start on that are all alike.
-static Region region_at(const Memory *memory, Address start)
+static PageRun run_at(const Memory *memory, Address start)
 {
     const Reservation *found = memory_reservation(memory, start);
     if (!found) {
         const Reservation *next = memory_next_reservation(memory, start);
         Address end = next ? MIN(next->base, memory->top) : memory->top;
-        return (Region){.size = end - start, .state = MEM_FREE, .protection = PAGE_NOACCESS};
+        return (PageRun){.size = end - start, .state = MEM_FREE, .protection = PAGE_NOACCESS};
     }
     unsigned rights = memory_rights(memory, start);
     Address end = start + PAGE_BYTES;
@@ -162,7 +162,7 @@ static Region region_at(const Memory *memory, Address start)
         end += PAGE_BYTES;
     bool image = found->kind == RESERVED_IMAGE;
     uint32_t unless_image = found->kind == RESERVED_MAPPED ? MEM_MAPPED : MEM_PRIVATE;
-    return (Region){
+    return (PageRun){
         .allocation_base = found->base,
         .size = end - start,
         .allocation_protection =
@@ -182,16 +182,16 @@ API(WINAPI, Word, VirtualQuery, (Ptr, address), (Ptr, information), (Word, capac
         return fail(call, ERROR_INVALID_PARAMETER);
     if (!memory_view(call->memory, information, size, MAY_WRITE))
         return fail(call, ERROR_NOACCESS);
-    Region region = region_at(call->memory, round_down(address, PAGE_BYTES));
+    PageRun run = run_at(call->memory, round_down(address, PAGE_BYTES));
     guest_zero(call, information, size);
     Fields fields = fields_at(call, information);
     field_set_word(&fields, round_down(address, PAGE_BYTES));
-    field_set_word(&fields, region.allocation_base);
-    field_set_u32(&fields, region.allocation_protection);
-    field_set_word(&fields, region.size);
-    field_set_u32(&fields, region.state);
-    field_set_u32(&fields, region.protection);
-    field_set_u32(&fields, region.type);
+    field_set_word(&fields, run.allocation_base);
+    field_set_u32(&fields, run.allocation_protection);
+    field_set_word(&fields, run.size);
+    field_set_u32(&fields, run.state);
+    field_set_u32(&fields, run.protection);
+    field_set_u32(&fields, run.type);
     return size;
 }
 
