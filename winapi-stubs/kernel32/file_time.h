@@ -41,3 +41,15 @@ typedef struct SystemTime {
 // Both are false for a time that is out of range or does not exist.
 bool system_time_from_file_time(uint64_t ticks, SystemTime *time);
 bool system_time_to_file_time(const SystemTime *time, uint64_t *ticks);
+
+typedef struct ZonePeriod {
+    uint16_t name[32];
+    SystemTime start; // with a year of 0, day is the week of the month, and 5 is the last
+    int32_t bias;
+} ZonePeriod;
+
+// TIME_ZONE_INFORMATION. Biases are the minutes to add to local time for UTC.
+typedef struct TimeZone {
+    int32_t bias;
+    ZonePeriod standard, daylight;
+} TimeZone;

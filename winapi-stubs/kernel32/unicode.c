@@ -1,10 +1,9 @@
 // Case, classes and sort keys, from GLib's Unicode tables.
 #include "winapi-stubs/kernel32/unicode.h"
 
-#include <glib.h>
 #include <string.h>
 
-enum { LAST_ASCII = 0x7f, LAST_UNIT = 0xffff, MICRO_SIGN = 0xb5 };
+enum { LAST_ASCII = 0x7f, LAST_UNIT = 0xffff, MICRO_SIGN = 0xb5, FIRST_INVALID = 0x110000 };
 
 // Windows keeps only the mappings that go both ways, so that nothing else folds into ASCII.
 uint32_t unicode_upper(uint32_t character)
@@ -78,7 +77,6 @@ unsigned unicode_class(uint16_t unit)
 // A byte that is not UTF-8 stands for itself, above every character.
 static uint32_t next_character(const char **at, const char *end)
 {
-    enum { FIRST_INVALID = 0x110000 };
     if ((uint8_t) * *at <= LAST_ASCII)
         return *(*at)++;
     gunichar character = g_utf8_get_char_validated(*at, end - *at);
@@ -86,6 +84,19 @@ static uint32_t next_character(const char **at, const char *end)
         return FIRST_INVALID + (uint8_t) * (*at)++;
     *at = g_utf8_next_char(*at);
     return character;
+}
+
+GString *unicode_map(const char *text, size_t size, uint32_t (*map)(uint32_t))
+{
+    GString *mapped = g_string_sized_new(size);
+    for (const char *end = text + size; text < end;) {
+        uint32_t character = next_character(&text, end);
+        if (character >= FIRST_INVALID)
+            g_string_append_c(mapped, character - FIRST_INVALID);
+        else
+            g_string_append_unichar(mapped, map(character));
+    }
+    return mapped;
 }
 
 int unicode_compare_names(const char *a, const char *b)

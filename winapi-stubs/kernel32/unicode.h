@@ -1,6 +1,7 @@
 // Letter case, character classes and ordering as Windows has them: one UTF-16 unit at a time.
 #pragma once
 
+#include <glib.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -8,6 +9,9 @@
 // The simple one-to-one mappings. Characters past U+FFFF stay as they are.
 uint32_t unicode_upper(uint32_t character);
 uint32_t unicode_lower(uint32_t character);
+
+// Applies one of those to UTF-8 text. Bytes that are not UTF-8 stay as they are.
+GString *unicode_map(const char *text, size_t size, uint32_t (*map)(uint32_t));
 
 // GetStringType's CT_CTYPE1 bits, which are also the C runtime's.
 enum {

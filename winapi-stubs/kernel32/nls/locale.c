@@ -1,0 +1,162 @@
+// The functions that name, list and describe locales and languages.
+#include "winapi-stubs/core/api.h"
+#include "winapi-stubs/kernel32/nls/nls.h"
+
+#include <stdlib.h>
+
+enum {
+    LOCALE_ILANGUAGE = 0x1,
+    LOCALE_IDEFAULTLANGUAGE = 0x9,
+    LOCALE_RETURN_NUMBER = 0x20000000,
+    MUI_LANGUAGE_ID = 0x4,
+    GEOID_UNITED_STATES = 244,
+    LOCALE_NAME_MAX_LENGTH = 85,
+};
+
+static int locale_info(Call *call, uint32_t locale, uint32_t request, Ptr buffer, int capacity)
+{
+    if (!locale)
+        return 0;
+    uint16_t type = request;
+    const char *text = locale_text(locale, type);
+    if (!text || (request & LOCALE_RETURN_NUMBER && !g_ascii_isdigit(*text)))
+        return fail(call, ERROR_INVALID_FLAGS);
+    if (!(request & LOCALE_RETURN_NUMBER))
+        return nls_string_out(call, buffer, capacity, text);
+    int units = sizeof(uint32_t) / unit_size(call->wide);
+    if (capacity != 0 && capacity < units)
+        return fail(call, ERROR_INSUFFICIENT_BUFFER);
+    bool hexadecimal = type == LOCALE_ILANGUAGE || type == LOCALE_IDEFAULTLANGUAGE;
+    if (capacity != 0)
+        guest_set_u32(call, buffer, strtoul(text, NULL, hexadecimal ? 16 : 10));
+    return units;
+}
+
+API_AW(WINAPI, Int, GetLocaleInfo, (Uint, id), (Uint, type), (Ptr, buffer), (Int, capacity))
+{
+    return locale_info(call, locale_from_id(call, id), type, buffer, capacity);
+}
+
+API_WIDE(WINAPI, Int, GetLocaleInfoEx, (Text, name), (Uint, type), (Ptr, buffer), (Int, capacity))
+{
+    return locale_info(call, locale_from_name(call, name), type, buffer, capacity);
+}
+
+API(WINAPI, Uint, GetUserDefaultLCID) { return LCID_EN_US; }
+API_ALIAS("GetUserDefaultLangID", "GetUserDefaultLCID")
+API_ALIAS("GetUserDefaultUILanguage", "GetUserDefaultLCID")
+API_ALIAS("GetSystemDefaultLCID", "GetUserDefaultLCID")
+API_ALIAS("GetSystemDefaultLangID", "GetUserDefaultLCID")
+API_ALIAS("GetSystemDefaultUILanguage", "GetUserDefaultLCID")
+API_ALIAS("GetThreadUILanguage", "GetUserDefaultLCID")
+
+API(WINAPI, Uint, SetThreadUILanguage, (Uint, language)) { return LCID_EN_US; }
+
+typedef struct ThreadLocale {
+    uint32_t id; // 0 until it is set
+} ThreadLocale;
+
+THREAD_STATE(ThreadLocale, thread_locale, NULL)
+
+API(WINAPI, Uint, GetThreadLocale) { return locale_from_id(call, thread_locale(call->thread)->id); }
+
+API(WINAPI, Bool, SetThreadLocale, (Uint, id))
+{
+    if (!locale_from_id(call, id))
+        return false;
+    thread_locale(call->thread)->id = id;
+    return true;
+}
+
+API_WIDE(WINAPI, Int, GetUserDefaultLocaleName, (Ptr, buffer), (Int, capacity))
+{
+    return locale_info(call, LCID_EN_US, LOCALE_SNAME, buffer, capacity);
+}
+API_ALIAS("GetSystemDefaultLocaleName", "GetUserDefaultLocaleName")
+
+API_WIDE(WINAPI, Int, LCIDToLocaleName, (Uint, id), (Ptr, buffer), (Int, capacity), (Uint, flags))
+{
+    return locale_info(call, locale_from_id(call, id), LOCALE_SNAME, buffer, capacity);
+}
+
+API_WIDE(WINAPI, Uint, LocaleNameToLCID, (Text, name), (Uint, flags))
+{
+    return locale_from_name(call, name);
+}
+
+API_WIDE(WINAPI, Int, ResolveLocaleName, (Text, name), (Ptr, buffer), (Int, capacity))
+{
+    bool english = !name || g_ascii_strncasecmp(name, "en", 2) == 0;
+    return locale_info(call, english ? LCID_EN_US : LOCALE_INVARIANT, LOCALE_SNAME, buffer,
+                       capacity);
+}
+
+API(WINAPI, Uint, ConvertDefaultLocale, (Uint, id))
+{
+    uint32_t locale = locale_from_id(call, id);
+    return locale ? locale : id;
+}
+
+API(WINAPI, Bool, IsValidLocale, (Uint, id), (Uint, flags))
+{
+    return id == LCID_EN_US || id == LOCALE_INVARIANT;
+}
+
+API_WIDE(WINAPI, Bool, IsValidLocaleName, (Text, name))
+{
+    return name && locale_from_name(call, name);
+}
+
+static Ptr text_on_stack(Call *call, const char *text)
+{
+    Ptr copy = call_stack_alloc(call, 2 * LOCALE_NAME_MAX_LENGTH);
+    text_out(call, copy, LOCALE_NAME_MAX_LENGTH, text, call->wide);
+    return copy;
+}
+
+API_AW(WINAPI, Bool, EnumSystemLocales, (Ptr, callback), (Uint, flags))
+{
+    if (!callback)
+        return fail(call, ERROR_INVALID_PARAMETER);
+    CALL_GUEST(call, callback, text_on_stack(call, "00000409"));
+    return true;
+}
+
+API_WIDE(WINAPI, Bool, EnumSystemLocalesEx, (Ptr, callback), (Uint, flags), (Word, context),
+         (Ptr, reserved))
+{
+    enum { LOCALE_WINDOWS = 0x1, LOCALE_SPECIFICDATA = 0x20 };
+    if (!callback || reserved)
+        return fail(call, ERROR_INVALID_PARAMETER);
+    CALL_GUEST(call, callback, text_on_stack(call, "en-US"), LOCALE_WINDOWS | LOCALE_SPECIFICDATA,
+               context);
+    return true;
+}
+
+API_WIDE(WINAPI, Bool, GetUserPreferredUILanguages, (Uint, flags), (Ptr, count), (Ptr, buffer),
+         (Ptr, size))
+{
+    const char *name = flags & MUI_LANGUAGE_ID ? "0409" : "en-US";
+    Counted list = {name, strlen(name) + 1};
+    int units = nls_out(call, buffer, buffer ? guest_u32(call, size) : 0, list, true);
+    guest_set_u32(call, size, list.size + 1);
+    guest_out_u32(call, count, 1);
+    return units != 0;
+}
+API_ALIAS("GetSystemPreferredUILanguages", "GetUserPreferredUILanguages")
+API_ALIAS("GetThreadPreferredUILanguages", "GetUserPreferredUILanguages")
+API_ALIAS("GetProcessPreferredUILanguages", "GetUserPreferredUILanguages")
+
+// A preference changes nothing where there is one language to choose from.
+API(WINAPI, Bool, SetThreadPreferredUILanguages, (Uint, flags), (Ptr, languages), (Ptr, count))
+{
+    guest_out_u32(call, count, 0);
+    return true;
+}
+
+API(WINAPI, Int, GetUserGeoID, (Uint, kind)) { return GEOID_UNITED_STATES; }
+
+API_WIDE(WINAPI, Int, GetUserDefaultGeoName, (Ptr, buffer), (Int, capacity))
+{
+    return nls_string_out(call, buffer, capacity, "US");
+}

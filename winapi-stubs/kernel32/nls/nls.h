@@ -1,0 +1,42 @@
+// What the locale functions share. There are two locales: en-US, the user's, and the invariant one.
+#pragma once
+
+#include "winapi-stubs/core/call.h"
+
+enum { LCID_EN_US = 0x409, LOCALE_INVARIANT = 0x7f };
+
+// The LCTYPEs that formatting needs.
+enum {
+    LOCALE_SSHORTDATE = 0x1f,
+    LOCALE_SLONGDATE = 0x20,
+    LOCALE_S1159 = 0x28,
+    LOCALE_S2359 = 0x29,
+    LOCALE_SDAYNAME1 = 0x2a, // Monday
+    LOCALE_SABBREVDAYNAME1 = 0x31,
+    LOCALE_SMONTHNAME1 = 0x38,
+    LOCALE_SABBREVMONTHNAME1 = 0x44,
+    LOCALE_SNAME = 0x5c,
+    LOCALE_STIMEFORMAT = 0x1003,
+    LOCALE_SYEARMONTH = 0x1006,
+};
+
+// Each gives one of the two, or 0 with the last error set. A NULL name is the user's locale.
+uint32_t locale_from_id(Call *call, uint32_t id);
+uint32_t locale_from_name(Call *call, const char *name);
+
+// An item of a locale's data, or NULL.
+const char *locale_text(uint32_t locale, uint32_t type);
+
+typedef struct Counted {
+    const char *data;
+    size_t size;
+} Counted;
+
+// Guest text of the call's width as UTF-8. A negative length means up to the NUL.
+Counted counted_in(Call *call, Ptr text, int length);
+
+// Gives a result as the locale functions do. It returns the units that were written, or with a
+// capacity of 0 those that are needed, or fails.
+int nls_out(Call *call, Ptr buffer, int capacity, Counted text, bool with_nul);
+// The same for a string, with its NUL.
+int nls_string_out(Call *call, Ptr buffer, int capacity, const char *text);

@@ -1,0 +1,250 @@
+// Compares, maps, normalises and classifies strings. Every locale does these as en-US does.
+#include "winapi-stubs/core/api.h"
+#include "winapi-stubs/kernel32/nls/nls.h"
+#include "winapi-stubs/kernel32/unicode.h"
+
+enum {
+    CSTR_EQUAL = 2,
+    LCMAP_LOWERCASE = 0x100,
+    LCMAP_UPPERCASE = 0x200,
+    LCMAP_SORTKEY = 0x400,
+    LCMAP_LINGUISTIC_CASING = 0x1000000,
+    LOCALE_USE_CP_ACP = 0x40000000,
+    CT_CTYPE1 = 1,
+    CT_CTYPE3 = 4,
+};
+
+API_AW(WINAPI, Int, CompareString, (Uint, locale), (Uint, flags), (Ptr, first), (Int, first_length),
+       (Ptr, second), (Int, second_length))
+{
+    if (!first || !second)
+        return fail(call, ERROR_INVALID_PARAMETER);
+    Counted a = counted_in(call, first, first_length), b = counted_in(call, second, second_length);
+    return CSTR_EQUAL + unicode_collate(a.data, a.size, b.data, b.size, flags);
+}
+
+API_WIDE(WINAPI, Int, CompareStringEx, (Str, locale), (Uint, flags), (Ptr, first),
+         (Int, first_length), (Ptr, second), (Int, second_length), (Ptr, version), (Ptr, reserved),
+         (Word, sort_handle))
+{
+    return API_BODY(CompareString)(call, 0, flags, first, first_length, second, second_length);
+}
+
+static uint64_t wide_length(Call *call, Ptr text, int length)
+{
+    return length < 0 ? text_length(call, text, true, INT32_MAX) : (uint64_t)length;
+}
+
+static int compare_units(Call *call, Ptr first, Ptr second, uint64_t count, bool ignore_case)
+{
+    for (uint64_t i = 0; i < count; i++) {
+        uint32_t a = guest_u16(call, first + 2 * i), b = guest_u16(call, second + 2 * i);
+        call->bytes += 2;
+        if (ignore_case) {
+            a = unicode_upper(a);
+            b = unicode_upper(b);
+        }
+        if (a != b)
+            return a < b ? -1 : 1;
+    }
+    return 0;
+}
+
+API_WIDE(WINAPI, Int, CompareStringOrdinal, (Ptr, first), (Int, first_length), (Ptr, second),
+         (Int, second_length), (Bool, ignore_case))
+{
+    if (!first || !second)
+        return fail(call, ERROR_INVALID_PARAMETER);
+    uint64_t a = wide_length(call, first, first_length);
+    uint64_t b = wide_length(call, second, second_length);
+    int order = compare_units(call, first, second, MIN(a, b), ignore_case);
+    return CSTR_EQUAL + (order ? order : (a > b) - (a < b));
+}
+
+API_WIDE(WINAPI, Int, FindStringOrdinal, (Uint, flags), (Ptr, text), (Int, length), (Ptr, sought),
+         (Int, sought_length), (Bool, ignore_case))
+{
+    enum { FIND_STARTSWITH = 0x100000, FIND_ENDSWITH = 0x200000, FIND_FROMEND = 0x800000 };
+    fail(call, text && sought ? ERROR_SUCCESS : ERROR_INVALID_PARAMETER);
+    if (!text || !sought)
+        return -1;
+    int64_t count = wide_length(call, sought, sought_length);
+    int64_t last = (int64_t)wide_length(call, text, length) - count;
+    int64_t tries = flags & (FIND_STARTSWITH | FIND_ENDSWITH) ? MIN(last, 0) : last;
+    for (int64_t i = 0; i <= tries; i++) {
+        int64_t at = flags & (FIND_ENDSWITH | FIND_FROMEND) ? last - i : i;
+        if (compare_units(call, text + 2 * at, sought, count, ignore_case) == 0)
+            return at;
+    }
+    return -1;
+}
+
+// A sort key is bytes, whatever the width of the call.
+static int sort_key_out(Call *call, Counted text, uint32_t flags, Ptr buffer, int capacity)
+{
+    const char *key = call_keep(call, unicode_sort_key(text.data, text.size, flags), g_free);
+    uint64_t length = text_out(call, buffer, capacity, key, false);
+    if (length >= INT32_MAX || (capacity && length >= (uint64_t)capacity))
+        return fail(call, ERROR_INSUFFICIENT_BUFFER);
+    return length + 1;
+}
+
+API_AW(WINAPI, Int, LCMapString, (Uint, locale), (Uint, flags), (Ptr, text), (Int, length),
+       (Ptr, buffer), (Int, capacity))
+{
+    if (!text || length == 0 || capacity < 0)
+        return fail(call, ERROR_INVALID_PARAMETER);
+    Counted source = counted_in(call, text, length);
+    if (flags & LCMAP_SORTKEY)
+        return sort_key_out(call, source, flags, buffer, capacity);
+    uint32_t mapping = flags & ~(LCMAP_LINGUISTIC_CASING | LOCALE_USE_CP_ACP);
+    if (mapping == 0)
+        return fail(call, ERROR_INVALID_FLAGS);
+    if (mapping != LCMAP_LOWERCASE && mapping != LCMAP_UPPERCASE)
+        call_unsupported(call, "the flags %#x are not supported", flags);
+    GString *mapped = unicode_map(source.data, source.size,
+                                  mapping == LCMAP_UPPERCASE ? unicode_upper : unicode_lower);
+    Counted result = {.size = mapped->len};
+    result.data = call_keep(call, g_string_free(mapped, false), g_free);
+    return nls_out(call, buffer, capacity, result, length < 0);
+}
+
+API_WIDE(WINAPI, Int, LCMapStringEx, (Str, locale), (Uint, flags), (Ptr, text), (Int, length),
+         (Ptr, buffer), (Int, capacity), (Ptr, version), (Ptr, reserved), (Word, sort_handle))
+{
+    return API_BODY(LCMapString)(call, 0, flags, text, length, buffer, capacity);
+}
+
+// NULL, with the last error set, for a bad form or text that is not valid.
+static const char *normalized(Call *call, uint32_t form, Counted text)
+{
+    enum { NormalizationC = 1, NormalizationD = 2, NormalizationKC = 5, NormalizationKD = 6 };
+    GNormalizeMode mode;
+    switch (form) {
+    case NormalizationC: mode = G_NORMALIZE_NFC; break;
+    case NormalizationD: mode = G_NORMALIZE_NFD; break;
+    case NormalizationKC: mode = G_NORMALIZE_NFKC; break;
+    case NormalizationKD: mode = G_NORMALIZE_NFKD; break;
+    default: fail(call, ERROR_INVALID_PARAMETER); return NULL;
+    }
+    bool valid = g_utf8_validate(text.data, -1, NULL);
+    fail(call, valid ? ERROR_SUCCESS : ERROR_NO_UNICODE_TRANSLATION);
+    return valid ? call_keep(call, g_utf8_normalize(text.data, -1, mode), g_free) : NULL;
+}
+
+API_WIDE(WINAPI, Int, NormalizeString, (Uint, form), (Ptr, text), (Int, length), (Ptr, buffer),
+         (Int, capacity))
+{
+    Counted source = counted_in(call, text, length);
+    const char *result = normalized(call, form, source);
+    if (!result)
+        return 0;
+    Counted counted = {result, strlen(result)};
+    bool with_nul = length < 0 || strlen(source.data) < source.size;
+    int units = nls_out(call, buffer, capacity, counted, with_nul);
+    return units || !buffer ? units : -nls_out(call, 0, 0, counted, with_nul);
+}
+
+API_WIDE(WINAPI, Bool, IsNormalizedString, (Uint, form), (Ptr, text), (Int, length))
+{
+    Counted source = counted_in(call, text, length);
+    return g_strcmp0(normalized(call, form, source), source.data) == 0;
+}
+
+// Of CT_CTYPE3's bits, those that follow from a character's category.
+static uint16_t text_processing_class(uint16_t unit)
+{
+    enum {
+        C3_NONSPACING = 0x1,
+        C3_DIACRITIC = 0x2,
+        C3_SYMBOL = 0x8,
+        C3_HALFWIDTH = 0x40,
+        C3_HIGHSURROGATE = 0x800,
+        C3_LOWSURROGATE = 0x1000,
+        C3_ALPHA = 0x8000,
+    };
+    if (g_unichar_type(unit) == G_UNICODE_SURROGATE)
+        return unit < 0xdc00 ? C3_HIGHSURROGATE : C3_LOWSURROGATE;
+    if (g_unichar_ismark(unit))
+        return C3_NONSPACING | C3_DIACRITIC;
+    return (g_unichar_isalpha(unit) ? C3_ALPHA : 0) |
+           (g_unichar_ispunct(unit) || g_unichar_isspace(unit) ? C3_SYMBOL : 0) |
+           (unit >= ' ' && unit <= '~' ? C3_HALFWIDTH : 0);
+}
+
+API_AW(WINAPI, Bool, GetStringTypeEx, (Uint, locale), (Uint, kind), (Ptr, text), (Int, length),
+       (Ptr, types))
+{
+    if (!text)
+        return fail(call, ERROR_INVALID_PARAMETER);
+    if (kind != CT_CTYPE1 && kind != CT_CTYPE3)
+        call_unsupported(call, "only CT_CTYPE1 and CT_CTYPE3 are supported");
+    Counted source = counted_in(call, text, length);
+    Encoded wide = text_encode(call, source.data, source.size, true);
+    const uint16_t *units = wide.data;
+    for (uint64_t i = 0; i < wide.units + (length < 0); i++)
+        guest_set_u16(call, types + 2 * i,
+                      kind == CT_CTYPE1 ? unicode_class(units[i])
+                                        : text_processing_class(units[i]));
+    return true;
+}
+API_ALIAS("GetStringTypeA", "GetStringTypeExA")
+
+API_WIDE(WINAPI, Bool, GetStringTypeW, (Uint, kind), (Ptr, text), (Int, length), (Ptr, types))
+{
+    return API_BODY(GetStringTypeEx)(call, 0, kind, text, length, types);
+}
+
+static int compare_strings(Call *call, const char *a, const char *b, unsigned flags)
+{
+    if (!a || !b)
+        return (a != NULL) - (b != NULL);
+    call->bytes += MIN(strlen(a), strlen(b));
+    return unicode_collate(a, strlen(a), b, strlen(b), flags);
+}
+
+API_AW(WINAPI, Int, lstrcmp, (Text, a), (Text, b)) { return compare_strings(call, a, b, 0); }
+
+API_AW(WINAPI, Int, lstrcmpi, (Text, a), (Text, b))
+{
+    return compare_strings(call, a, b, NORM_IGNORECASE);
+}
+
+API_AW(WINAPI, Int, lstrlen, (Str, text))
+{
+    uint64_t length = text ? text_length(call, text, call->wide, INT32_MAX) : 0;
+    call->bytes += length * unit_size(call->wide);
+    return length;
+}
+
+API_AW(WINAPI, Ptr, lstrcpyn, (Ptr, to), (Str, from), (Uint, capacity))
+{
+    if (!to || !from)
+        return fail(call, ERROR_INVALID_PARAMETER);
+    if (capacity == 0)
+        return to;
+    uint64_t length = text_length(call, from, call->wide, capacity - 1);
+    uint64_t size = length * unit_size(call->wide);
+    memmove(guest_writable(call, to, size), guest_view(call, from, size), size);
+    text_set_unit(call, to, length, call->wide, 0);
+    call->bytes += size;
+    return to;
+}
+
+API_AW(WINAPI, Ptr, lstrcpy, (Ptr, to), (Str, from))
+{
+    return API_BODY(lstrcpyn)(call, to, from, UINT32_MAX);
+}
+
+API_AW(WINAPI, Ptr, lstrcat, (Str, to), (Str, from))
+{
+    Ptr end = to + (uint64_t)API_BODY(lstrlen)(call, to) * unit_size(call->wide);
+    return API_BODY(lstrcpy)(call, end, from) ? to : 0;
+}
+
+API_ALIAS("lstrcat", "lstrcatA")
+API_ALIAS("lstrcmp", "lstrcmpA")
+API_ALIAS("lstrcmpi", "lstrcmpiA")
+API_ALIAS("lstrcpy", "lstrcpyA")
+API_ALIAS("lstrcpyn", "lstrcpynA")
+API_ALIAS("lstrlen", "lstrlenA")

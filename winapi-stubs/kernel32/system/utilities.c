@@ -1,0 +1,30 @@
+// Small functions that belong to no family.
+#include "winapi-stubs/core/api.h"
+
+// Fixed, so that runs repeat. It is not 0, so that an encoded null pointer is not null.
+#define POINTER_SECRET UINT64_C(0x2b992ddfa2325d5b)
+
+API(WINAPI, Ptr, EncodePointer, (Ptr, pointer))
+{
+    return pointer ^ (is_x64(call) ? POINTER_SECRET : (uint32_t)POINTER_SECRET);
+}
+API_ALIAS("DecodePointer", "EncodePointer")
+API_ALIAS("EncodeSystemPointer", "EncodePointer")
+API_ALIAS("DecodeSystemPointer", "EncodePointer")
+
+API(WINAPI, Int, MulDiv, (Int, number), (Int, numerator), (Int, denominator))
+{
+    if (denominator == 0)
+        return -1;
+    int64_t product = (int64_t)number * numerator, divisor = ABS((int64_t)denominator);
+    int64_t magnitude = (ABS(product) + divisor / 2) / divisor;
+    if (magnitude > INT32_MAX)
+        return -1;
+    return (product < 0) != (denominator < 0) ? -magnitude : magnitude;
+}
+
+// The machine has no speaker.
+API(WINAPI, Bool, Beep, (Uint, frequency), (Uint, milliseconds))
+{
+    return fail(call, ERROR_NOT_SUPPORTED);
+}
