@@ -1,0 +1,174 @@
+// Win32's reads, writes and seeks, and the functions that follow up overlapped ones.
+#include "winapi-stubs/core/api.h"
+#include "winapi-stubs/kernel32/files/request.h"
+#include "winapi-stubs/kernel32/sync/wait.h"
+#include "winapi-stubs/ntdll/status.h"
+
+#define INVALID_SET_FILE_POINTER UINT32_MAX
+
+typedef struct Transfer {
+    Ptr buffer;
+    uint32_t size;
+    Ptr done, overlapped, routine;
+} Transfer;
+
+static uint32_t transfer(Call *call, Handle handle, Operation *operation, Transfer arguments)
+{
+    guest_out_u32(call, arguments.done, 0);
+    File *file = file_of(call, handle, NULL);
+    if (!file)
+        return ERROR_INVALID_HANDLE;
+    Request *request = request_new(call, file);
+    request->guest = arguments.buffer;
+    request->size = arguments.size;
+    request->routine = arguments.routine;
+    request->win32_routine = true;
+    uint32_t error = request_use_overlapped(call, request, arguments.overlapped);
+    if (!error)
+        error = operation(call, request);
+    call->bytes += error == ERROR_IO_PENDING ? request->size : request->done;
+    guest_out_u32(call, arguments.done, request->done);
+    return error;
+}
+
+API(WINAPI, Bool, ReadFile, (Handle, file), (Ptr, buffer), (Uint, size), (Ptr, done),
+    (Ptr, overlapped))
+{
+    uint32_t error =
+        transfer(call, file, request_read, (Transfer){buffer, size, done, overlapped, 0});
+    return (error == ERROR_HANDLE_EOF && !overlapped) || succeeds(call, error);
+}
+
+API(WINAPI, Bool, WriteFile, (Handle, file), (Ptr, buffer), (Uint, size), (Ptr, done),
+    (Ptr, overlapped))
+{
+    return succeeds(
+        call, transfer(call, file, request_write, (Transfer){buffer, size, done, overlapped, 0}));
+}
+
+static Bool transfer_with_routine(Call *call, Handle file, Operation *operation, Transfer arguments)
+{
+    if (!arguments.overlapped)
+        return fail(call, ERROR_INVALID_PARAMETER);
+    uint32_t error = transfer(call, file, operation, arguments);
+    fail(call, error == ERROR_IO_PENDING ? ERROR_SUCCESS : error);
+    return !error || error == ERROR_IO_PENDING || error == ERROR_MORE_DATA;
+}
+
+API(WINAPI, Bool, ReadFileEx, (Handle, file), (Ptr, buffer), (Uint, size), (Ptr, overlapped),
+    (Ptr, routine))
+{
+    return transfer_with_routine(call, file, request_read,
+                                 (Transfer){buffer, size, 0, overlapped, routine});
+}
+
+API(WINAPI, Bool, WriteFileEx, (Handle, file), (Ptr, buffer), (Uint, size), (Ptr, overlapped),
+    (Ptr, routine))
+{
+    return transfer_with_routine(call, file, request_write,
+                                 (Transfer){buffer, size, 0, overlapped, routine});
+}
+
+API(WINAPI, Bool, GetOverlappedResultEx, (Handle, file), (Ptr, overlapped), (Ptr, done),
+    (Uint, milliseconds), (Bool, alertable))
+{
+    if (status_to_error(guest_u32(call, overlapped)) == ERROR_IO_PENDING) {
+        if (!milliseconds)
+            return fail(call, ERROR_IO_INCOMPLETE);
+        Handle event = guest_word(call, overlapped + 2 * call->word + sizeof(uint64_t));
+        Object *object = wait_object(call, event ? event & ~(Handle)1 : file);
+        if (!object)
+            return false;
+        uint32_t result = wait_for_object(call, object, alertable ? WAIT_ALERTABLE : 0,
+                                          deadline_after(call, milliseconds));
+        if (result != WAIT_OBJECT_0)
+            return fail(call, result);
+    }
+    guest_set_u32(call, done, guest_word(call, overlapped + call->word));
+    uint32_t error = status_to_error(guest_u32(call, overlapped));
+    return error == ERROR_IO_PENDING || succeeds(call, error);
+}
+
+API(WINAPI, Bool, GetOverlappedResult, (Handle, file), (Ptr, overlapped), (Ptr, done), (Bool, wait))
+{
+    return API_BODY(GetOverlappedResultEx)(call, file, overlapped, done, wait ? INFINITE : 0,
+                                           false);
+}
+
+API(WINAPI, Bool, CancelIo, (Handle, handle))
+{
+    File *file = handle_object(call, handle, &open_file_type);
+    if (file)
+        requests_cancel(file, call->process, call->thread, 0);
+    return file != NULL;
+}
+
+API(WINAPI, Bool, CancelIoEx, (Handle, handle), (Ptr, overlapped))
+{
+    File *file = handle_object(call, handle, &open_file_type);
+    return file &&
+           (requests_cancel(file, call->process, NULL, overlapped) || fail(call, ERROR_NOT_FOUND));
+}
+
+API(WINAPI, Bool, CancelSynchronousIo, (Handle, handle))
+{
+    Thread *thread = handle_object(call, handle, &thread_type);
+    return thread && (request_cancel_synchronous(thread) || fail(call, ERROR_NOT_FOUND));
+}
+
+API(WINAPI, Bool, SetFileCompletionNotificationModes, (Handle, handle), (Uint, modes))
+{
+    File *file = handle_object(call, handle, &open_file_type);
+    if (!file)
+        return false;
+    if (!file->overlapped)
+        return fail(call, ERROR_INVALID_PARAMETER);
+    file->notification_modes |= (uint8_t)modes;
+    return true;
+}
+
+API(WINAPI, Bool, SetFilePointerEx, (Handle, file), (Int64, distance), (Ptr, result),
+    (Uint, origin))
+{
+    uint64_t position;
+    uint32_t error = file_seek(call, file, distance, origin, &position);
+    if (!error)
+        guest_out_u64(call, result, position);
+    return succeeds(call, error);
+}
+
+API(WINAPI, Uint, SetFilePointer, (Handle, file), (Int, low), (Ptr, high), (Uint, origin))
+{
+    int64_t distance = high ? (int64_t)from_halves(guest_u32(call, high), low) : low;
+    uint64_t position;
+    uint32_t error = file_seek(call, file, distance, origin, &position);
+    if (error || (uint32_t)position == INVALID_SET_FILE_POINTER)
+        fail(call, error);
+    if (error)
+        return INVALID_SET_FILE_POINTER;
+    guest_out_u32(call, high, position >> 32);
+    return position;
+}
+
+API(WINAPI, Bool, SetEndOfFile, (Handle, file))
+{
+    uint64_t position;
+    uint32_t error = file_seek(call, file, 0, FILE_CURRENT, &position);
+    return succeeds(call, error ? error : file_set_size(call, file, position));
+}
+
+API(WINAPI, Bool, SetFileValidData, (Handle, file), (Int64, size))
+{
+    return fail(call, ERROR_PRIVILEGE_NOT_HELD);
+}
+
+API(WINAPI, Bool, FlushFileBuffers, (Handle, file))
+{
+    return succeeds(call, file_flush(call, file));
+}
+
+API(WINAPI, Uint, GetFileType, (Handle, file))
+{
+    uint32_t type = file_type_of(call, file);
+    return type == FILE_TYPE_UNKNOWN ? (Uint)fail(call, ERROR_INVALID_HANDLE) : type;
+}

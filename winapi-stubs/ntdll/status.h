@@ -1,0 +1,8 @@
+// NTSTATUS codes and the Win32 errors that stand for them.
+#pragma once
+
+#include <stdint.h>
+
+// ERROR_MR_MID_NOT_FOUND for a status that has no error.
+uint32_t status_to_error(uint32_t status);
+uint32_t status_from_error(uint32_t error);
