@@ -99,7 +99,7 @@ static bool is_named(const char *guest, const char *part)
     return strlen(part) == length && g_ascii_strncasecmp(name, part, length) == 0;
 }
 
-static int locate_level(Call *call, const Anchor *anchor, char *const *parts, Location *location)
+static int locate_level(Call *call, const Anchor *anchor, char *const *parts, PathTarget *location)
 {
     int levels = 0;
     while (levels < LEVEL_COUNT && g_strcmp0(parts[levels + 1], FIXED_NAME) == 0)
@@ -118,7 +118,7 @@ static int locate_level(Call *call, const Anchor *anchor, char *const *parts, Lo
     return levels + 1;
 }
 
-int anchor_locate(Call *call, char *const *parts, Location *location)
+int anchor_locate(Call *call, char *const *parts, PathTarget *location)
 {
     GArray *list = anchor_list(call->process);
     location->guest = "C:\\";

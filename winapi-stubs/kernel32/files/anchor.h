@@ -8,7 +8,7 @@
 
 // Fills in the directory that the first of a path's parts lead to, which is the root if they name
 // no anchor, and returns how many parts that took. -1 with errno set if it cannot be made.
-int anchor_locate(Call *call, char *const *parts, Location *location);
+int anchor_locate(Call *call, char *const *parts, PathTarget *location);
 
 // Has path_from_host() give this name for this Linux path from now on.
 void anchor_remember(Session *session, const char *host, const char *guest);

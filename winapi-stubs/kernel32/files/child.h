@@ -9,6 +9,7 @@ typedef struct ChildOptions {
     const char *directory;    // or NULL, for the parent's
     char **environment;       // NAME=VALUE up to a NULL; or NULL, for the parent's
     bool inherit_handles;
+    const GArray *handle_list; // Handle, the only ones to inherit; or NULL
     const Handle *std_handles; // three, or NULL for the parent's
     GBytes *runtime_data;      // STARTUPINFO's lpReserved2, or NULL
 } ChildOptions;

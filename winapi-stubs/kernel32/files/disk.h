@@ -43,7 +43,7 @@ uint32_t disk_rename(Call *call, DiskFile *file, const char *to, bool replace);
 uint32_t disk_link(Call *call, DiskFile *file, const char *to);
 
 // The entries of a directory whose names match a pattern, as tree_find() gives them.
-uint32_t directory_list(Call *call, const Location *directory, const char *pattern,
+uint32_t directory_list(Call *call, const PathTarget *directory, const char *pattern,
                         GArray **entries);
 
 // Byte-range locks.

@@ -86,5 +86,8 @@ uint32_t file_unlock(Call *call, Handle handle, uint64_t start, uint64_t size);
 Handle std_handle(Process *process, unsigned index);
 void std_handle_set(Process *process, unsigned index, Handle handle);
 
+// Whether what is written to the handle goes to the user's terminal. The guest must not learn this.
+bool file_is_host_terminal(Call *call, Handle handle);
+
 // An anonymous pipe. A size of 0 is the default.
 uint32_t pipe_create(Call *call, uint32_t size, unsigned handle_flags, Handle *read, Handle *write);

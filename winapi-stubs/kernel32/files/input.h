@@ -4,12 +4,12 @@
 #include "winapi-stubs/core/process.h"
 
 // A running digest, which does not depend on how the data was cut up.
-typedef struct Input Input;
+typedef struct InputDigest InputDigest;
 
-Input *input_new(const char *name);
-void input_free(Input *input);
+InputDigest *input_new(const char *name);
+void input_free(InputDigest *input);
 // Adds data, and tells the process's profile of all so far.
-void input_add(Input *input, Process *process, const void *data, size_t size);
+void input_add(InputDigest *input, Process *process, const void *data, size_t size);
 
 // Records a whole regular file under its guest path.
 void input_record_file(Process *process, const char *guest, int fd, uint64_t size);

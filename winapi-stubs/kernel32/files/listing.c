@@ -36,7 +36,7 @@ static int compare_names(const void *first, const void *second)
     return order ? order : strcmp(a, b);
 }
 
-static bool is_listed(const Location *directory, const char *name)
+static bool is_listed(const PathTarget *directory, const char *name)
 {
     if (is_dots(name))
         return strcmp(directory->guest, "C:\\") != 0;
@@ -50,7 +50,7 @@ static bool matches(const char *pattern, const char *name)
     return strcmp(pattern, "*") == 0 || path_name_matches(pattern, is_dots(name) ? "" : name);
 }
 
-uint32_t directory_list(Call *call, const Location *directory, const char *pattern,
+uint32_t directory_list(Call *call, const PathTarget *directory, const char *pattern,
                         GArray **entries)
 {
     if (strlen(pattern) > MAX_PATTERN_BYTES)
@@ -80,7 +80,7 @@ uint32_t directory_list(Call *call, const Location *directory, const char *patte
 
 static uint32_t find_one(Call *call, const char *path, GArray **entries)
 {
-    Location location;
+    PathTarget location;
     uint32_t error = path_locate_existing(call, path, &location);
     if (error)
         return error;
@@ -92,7 +92,7 @@ static uint32_t find_one(Call *call, const char *path, GArray **entries)
 
 static uint32_t find_many(Call *call, const char *path, const char *pattern, GArray **entries)
 {
-    Location directory;
+    PathTarget directory;
     const char *folder = call_printf(call, "%.*s.", (int)(pattern - path), path);
     uint32_t error = path_locate_existing(call, folder, &directory);
     if (error)

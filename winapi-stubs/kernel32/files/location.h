@@ -7,7 +7,7 @@
 #define FIXED_NAME "_"
 
 // Its strings last until the call ends. Only kind and name are set unless kind is PATH_ON_DRIVE.
-typedef struct Location {
+typedef struct PathTarget {
     PathKind kind;
     const char *name;  // the last part as it was given, or a pipe's whole name
     const char *guest; // on C:, and in the letter case of the files that exist
@@ -17,14 +17,14 @@ typedef struct Location {
     bool fixed;             // a root or a fixed name, which cannot be moved or removed
     // If the directory holds a FIXED_NAME, the real name of that entry; otherwise NULL.
     const char *fixed_child;
-} Location;
+} PathTarget;
 
 // Succeeds for a device, and for a file whose parent directory exists.
-uint32_t path_locate(Call *call, const char *path, Location *location);
+uint32_t path_locate(Call *call, const char *path, PathTarget *location);
 // The same, but a device is ERROR_INVALID_NAME and a missing file ERROR_FILE_NOT_FOUND.
-uint32_t path_locate_existing(Call *call, const char *path, Location *location);
+uint32_t path_locate_existing(Call *call, const char *path, PathTarget *location);
 // The same for a file to be made, which is ERROR_ALREADY_EXISTS if it is there.
-uint32_t path_locate_new(Call *call, const char *path, Location *location);
+uint32_t path_locate_new(Call *call, const char *path, PathTarget *location);
 
 // The guest's name for an open file, with links to directories resolved. Lasts until the call ends.
 const char *path_resolved(Call *call, const char *guest, const char *host);
@@ -35,5 +35,5 @@ const char *path_shortened(const char *guest);
 // The Win32 error for the host's errno.
 uint32_t error_from_host(void);
 
-// Sets a process's current directory to a Location's guest path.
+// Sets a process's current directory to a PathTarget's guest path.
 void path_enter(Process *process, const char *directory);

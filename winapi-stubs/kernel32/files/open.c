@@ -40,8 +40,8 @@ static bool truncates(const FileOpening *opening)
     return opening->disposition == CREATE_ALWAYS || opening->disposition == TRUNCATE_EXISTING;
 }
 
-static File *disk_file_new(Call *call, const Location *location, const FileOpening *opening, int fd,
-                           Node *node, mode_t mode)
+static File *disk_file_new(Call *call, const PathTarget *location, const FileOpening *opening,
+                           int fd, Node *node, mode_t mode)
 {
     DiskFile *file = file_new(call->process->session, &disk_kind, sizeof *file, opening->access);
     file->fd = fd;
@@ -56,7 +56,7 @@ static File *disk_file_new(Call *call, const Location *location, const FileOpeni
     return &file->file;
 }
 
-static uint32_t create(Call *call, const Location *location, const FileOpening *opening,
+static uint32_t create(Call *call, const PathTarget *location, const FileOpening *opening,
                        File **file)
 {
     if (opening->disposition == OPEN_EXISTING || opening->disposition == TRUNCATE_EXISTING)
@@ -94,7 +94,7 @@ static uint32_t check_existing(const FileOpening *opening, uint32_t access, cons
     return truncates(opening) && node->mappings ? ERROR_USER_MAPPED_FILE : ERROR_SUCCESS;
 }
 
-static uint32_t open_existing(Call *call, const Location *location, const FileOpening *opening,
+static uint32_t open_existing(Call *call, const PathTarget *location, const FileOpening *opening,
                               const struct stat *status, File **file)
 {
     Process *process = call->process;
@@ -131,7 +131,7 @@ static File *open_linux_device(Session *session, const char *host, uint32_t acce
                                           : NULL;
 }
 
-static uint32_t open_on_drive(Call *call, const Location *location, FileOpening *opening,
+static uint32_t open_on_drive(Call *call, const PathTarget *location, FileOpening *opening,
                               File **file)
 {
     Session *session = call->process->session;
@@ -157,7 +157,7 @@ static uint32_t open_on_drive(Call *call, const Location *location, FileOpening 
     return ERROR_SUCCESS;
 }
 
-static uint32_t open_location(Call *call, const Location *location, FileOpening *opening,
+static uint32_t open_location(Call *call, const PathTarget *location, FileOpening *opening,
                               File **file)
 {
     Session *session = call->process->session;
@@ -187,7 +187,7 @@ uint32_t file_open_object(Call *call, const char *path, FileOpening *opening, Fi
         opening->share & ~FILE_SHARE_ALL ||
         (opening->disposition == TRUNCATE_EXISTING && !(opening->access & FILE_WRITE_DATA)))
         return ERROR_INVALID_PARAMETER;
-    Location location;
+    PathTarget location;
     uint32_t error = path_locate(call, path, &location);
     if (error || (error = open_location(call, &location, opening, file)))
         return error;

@@ -72,7 +72,7 @@ void path_enter(Process *process, const char *directory)
 
 uint32_t path_set_current_directory(Call *call, const char *path)
 {
-    Location location;
+    PathTarget location;
     uint32_t error =
         path && *path ? path_locate_existing(call, path, &location) : ERROR_INVALID_NAME;
     if (error)
@@ -98,7 +98,7 @@ static char *joined(Call *call, const char *directory, const char *separator, co
 }
 
 // Moves location from a directory to its entry of this name, which need not exist.
-static uint32_t descend(Call *call, Location *location, const char *name)
+static uint32_t descend(Call *call, PathTarget *location, const char *name)
 {
     struct stat status;
     const char *host = joined(call, location->host, "/", name);
@@ -123,7 +123,7 @@ static uint32_t descend(Call *call, Location *location, const char *name)
     return ERROR_SUCCESS;
 }
 
-static uint32_t locate_on_drive(Call *call, const char *rest, Location *location)
+static uint32_t locate_on_drive(Call *call, const char *rest, PathTarget *location)
 {
     char **parts = call_keep(call, g_strsplit(rest, "\\", -1), (GDestroyNotify)g_strfreev);
     unsigned count = g_strv_length(parts);
@@ -147,13 +147,13 @@ static uint32_t locate_on_drive(Call *call, const char *rest, Location *location
     return ERROR_SUCCESS;
 }
 
-uint32_t path_locate(Call *call, const char *path, Location *location)
+uint32_t path_locate(Call *call, const char *path, PathTarget *location)
 {
     const char *full = path_full(call, path);
     if (!full)
         return ERROR_PATH_NOT_FOUND;
     char drive;
-    *location = (Location){0};
+    *location = (PathTarget){0};
     location->kind = path_classify(full, &drive, &location->name);
     switch (location->kind) {
     case PATH_ON_DRIVE:
@@ -165,19 +165,19 @@ uint32_t path_locate(Call *call, const char *path, Location *location)
     }
 }
 
-static uint32_t locate_file(Call *call, const char *path, Location *location)
+static uint32_t locate_file(Call *call, const char *path, PathTarget *location)
 {
     uint32_t error = path_locate(call, path, location);
     return !error && location->kind != PATH_ON_DRIVE ? ERROR_INVALID_NAME : error;
 }
 
-uint32_t path_locate_existing(Call *call, const char *path, Location *location)
+uint32_t path_locate_existing(Call *call, const char *path, PathTarget *location)
 {
     uint32_t error = locate_file(call, path, location);
     return !error && !location->exists ? ERROR_FILE_NOT_FOUND : error;
 }
 
-uint32_t path_locate_new(Call *call, const char *path, Location *location)
+uint32_t path_locate_new(Call *call, const char *path, PathTarget *location)
 {
     uint32_t error = locate_file(call, path, location);
     return !error && location->exists ? ERROR_ALREADY_EXISTS : error;
@@ -185,7 +185,7 @@ uint32_t path_locate_new(Call *call, const char *path, Location *location)
 
 uint32_t path_to_host(Call *call, const char *path, const char **host)
 {
-    Location location;
+    PathTarget location;
     uint32_t error = locate_file(call, path, &location);
     if (error)
         return error;
@@ -197,7 +197,7 @@ uint32_t path_to_host(Call *call, const char *path, const char **host)
 
 static char *full_if_present(Call *call, const char *path)
 {
-    Location location;
+    PathTarget location;
     return path_locate_existing(call, path, &location) ? NULL : path_full(call, path);
 }
 

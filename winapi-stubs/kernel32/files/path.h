@@ -39,6 +39,9 @@ uint32_t path_set_current_directory(Call *call, const char *path);
 // not NULL, is added to a name that has none. Returns the full path until the call ends, or NULL.
 char *path_search(Call *call, const char *folders, const char *name, const char *extension);
 
+// The same in the program's folder, the current directory and PATH.
+char *path_search_standard(Call *call, const char *name, const char *extension);
+
 // The Linux directory that holds the session's private folders, made at the first call. NULL with
 // errno set if it cannot be made.
 const char *path_private_directory(Session *session);

@@ -17,6 +17,7 @@ typedef enum PathKind {
 
 // The one volume's name, which stands for C: after \\?\.
 #define VOLUME_NAME "Volume{70657072-6f66-4000-8000-000000000001}"
+#define VOLUME_DEVICE "\\Device\\HarddiskVolume1"
 
 static inline bool is_separator(char c) { return c == '\\' || c == '/'; }
 

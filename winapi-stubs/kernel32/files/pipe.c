@@ -338,3 +338,12 @@ uint32_t pipe_wait(Call *call, const char *name, uint32_t milliseconds)
             return ERROR_SEM_TIMEOUT;
     return ERROR_SUCCESS;
 }
+
+uint32_t pipe_set_mode(PipeEnd *end, uint32_t mode)
+{
+    uint32_t type = end->settings.mode & PIPE_TYPE_MESSAGE;
+    if (mode & ~(type ? PIPE_NOWAIT | PIPE_READMODE_MESSAGE : PIPE_NOWAIT))
+        return ERROR_INVALID_PARAMETER;
+    end->settings.mode = type | mode;
+    return ERROR_SUCCESS;
+}

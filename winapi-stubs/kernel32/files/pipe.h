@@ -53,3 +53,5 @@ unsigned pipe_instances(Session *session, const char *name);
 uint32_t pipe_read_error(const PipeEnd *end);
 // Copies without taking. left gets what remains of the first message.
 uint32_t pipe_peek(const PipeEnd *end, uint8_t *buffer, uint32_t size, uint32_t *left);
+// Sets PIPE_NOWAIT and PIPE_READMODE_MESSAGE.
+uint32_t pipe_set_mode(PipeEnd *end, uint32_t mode);

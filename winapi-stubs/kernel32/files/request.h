@@ -71,9 +71,6 @@ void *file_of(Call *call, Handle handle, const FileKind *kind);
 // Takes over the reference.
 uint32_t file_give_handle(Call *call, void *file, unsigned handle_flags, Handle *handle);
 
-// CreateIoCompletionPort's part. It takes a reference of its own; false with the last error set.
-bool file_bind_port(Call *call, Handle handle, Port *port, Word key);
-
 // A request that lasts at least until the call ends.
 Request *request_new(Call *call, File *file);
 // Takes the status block, the offset and the event from an OVERLAPPED, unless that is null.

@@ -16,8 +16,8 @@ typedef struct Stream {
     int fd;
     GByteArray *ahead; // read from the host
     size_t taken;      // of that, by the guest
-    bool ended;
-    Input *input;
+    bool ended, terminal;
+    InputDigest *input;
 } Stream;
 
 typedef struct StreamFile {
@@ -33,6 +33,7 @@ static Stream *stream_new(int fd, const char *name)
 {
     Stream *stream = g_rc_box_new0(Stream);
     stream->fd = fd;
+    stream->terminal = isatty(fd);
     stream->ahead = g_byte_array_new();
     stream->input = input_new(name);
     return stream;
@@ -173,4 +174,11 @@ File *stream_open_descriptor(Session *session, int fd, const char *name, uint32_
 bool stream_is_output(const File *file)
 {
     return ((const StreamFile *)file)->stream->fd != STDIN_FILENO;
+}
+
+bool file_is_host_terminal(Call *call, Handle handle)
+{
+    StreamFile *file = (StreamFile *)handle_lookup(call->process, handle);
+    return file && file->file.object.type == &open_file_type &&
+           file->file.kind->write == stream_write && file->stream->terminal;
 }

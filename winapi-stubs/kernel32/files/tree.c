@@ -11,7 +11,7 @@
 
 uint32_t tree_info(Call *call, const char *path, FileInfo *info)
 {
-    Location location;
+    PathTarget location;
     uint32_t error = path_locate(call, path, &location);
     if (error)
         return error;
@@ -105,7 +105,7 @@ uint32_t tree_remove_directory(Call *call, const char *path)
 
 uint32_t tree_create_directory(Call *call, const char *path)
 {
-    Location location;
+    PathTarget location;
     uint32_t error = path_locate_new(call, path, &location);
     if (error)
         return error;
@@ -122,7 +122,7 @@ static char *as_given(Call *call, const char *path, char separator, const char *
     return call_printf(call, "%.*s%s", (int)(strrchr(path, separator) + 1 - path), path, name);
 }
 
-static uint32_t check_replaceable(Session *session, const Location *target)
+static uint32_t check_replaceable(Session *session, const PathTarget *target)
 {
     struct stat status;
     if (!node_status(target->host, &status))
@@ -178,7 +178,7 @@ uint32_t disk_rename(Call *call, DiskFile *file, const char *to, bool replace)
         return ERROR_ACCESS_DENIED;
     if (is_in_use_as_directory(file))
         return ERROR_SHARING_VIOLATION;
-    Location target;
+    PathTarget target;
     uint32_t error = path_locate_new(call, to, &target);
     bool respelled = error == ERROR_ALREADY_EXISTS && strcmp(target.host, file->host) == 0;
     if (respelled && !target.fixed) {
@@ -209,7 +209,7 @@ uint32_t tree_move(Call *call, const char *from, const char *to, bool replace)
 
 uint32_t disk_link(Call *call, DiskFile *file, const char *to)
 {
-    Location target;
+    PathTarget target;
     uint32_t error = path_locate_new(call, to, &target);
     if (error)
         return error;

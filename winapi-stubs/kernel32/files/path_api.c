@@ -1,0 +1,164 @@
+// Win32's functions on path names, and the current and temporary directories.
+#include "winapi-stubs/core/api.h"
+#include "winapi-stubs/kernel32/environment.h"
+#include "winapi-stubs/kernel32/files/disk.h"
+
+enum { MAX_PATH = 260 };
+
+static Uint path_out(Call *call, const char *path, Ptr buffer, Uint capacity, Ptr last_part)
+{
+    Uint result = text_out_or_size(call, buffer, capacity, path);
+    const char *last = path_last_part(path);
+    bool has_part = result < capacity && *last;
+    uint64_t units = text_encode(call, path, last - path, call->wide).units;
+    guest_out_word(call, last_part, has_part ? buffer + units * unit_size(call->wide) : 0);
+    return result;
+}
+
+API_AW(WINAPI, Uint, GetFullPathName, (Text, path), (Uint, capacity), (Ptr, buffer),
+       (Ptr, last_part))
+{
+    const char *full = path_full(call, path);
+    return full ? path_out(call, full, buffer, capacity, last_part)
+                : (Uint)fail(call, ERROR_INVALID_NAME);
+}
+
+API_AW(WINAPI, Uint, GetCurrentDirectory, (Uint, capacity), (Ptr, buffer))
+{
+    return text_out_or_size(call, buffer, capacity, path_current_directory(call->process));
+}
+
+API_AW(WINAPI, Bool, SetCurrentDirectory, (Text, path))
+{
+    return succeeds(call, path_set_current_directory(call, path));
+}
+
+API_AW(WINAPI, Uint, GetTempPath, (Uint, capacity), (Ptr, buffer))
+{
+    const char *full = path_full(call, environment_get(call->process, "TMP"));
+    if (!full)
+        full = path_full(call, environment_get(call->process, "TEMP"));
+    if (!full)
+        full = PATH_TEMP;
+    return text_out_or_size(call, buffer, capacity,
+                            call_printf(call, "%s%s", full, *path_last_part(full) ? "\\" : ""));
+}
+API_ALIAS("GetTempPath2A", "GetTempPathA")
+API_ALIAS("GetTempPath2W", "GetTempPathW")
+
+typedef struct TempNames {
+    uint16_t last;
+} TempNames;
+
+SESSION_STATE(TempNames, temp_names, NULL)
+
+static char *temp_name(Call *call, const char *directory, const char *prefix, uint16_t number)
+{
+    return call_printf(call, "%s%s%s%X.tmp", directory, *path_last_part(directory) ? "\\" : "",
+                       prefix, number);
+}
+
+static uint32_t create_temp_file(Call *call, const char *directory, const char *prefix,
+                                 uint16_t *number)
+{
+    uint32_t error = ERROR_FILE_EXISTS;
+    for (unsigned tries = 0; error == ERROR_FILE_EXISTS && tries < UINT16_MAX; tries++) {
+        uint16_t *last = &temp_names(call->process->session)->last;
+        *number = *last = *last % UINT16_MAX + 1;
+        FileOpening opening = {GENERIC_WRITE, .disposition = CREATE_NEW};
+        File *file;
+        error =
+            file_open_object(call, temp_name(call, directory, prefix, *number), &opening, &file);
+    }
+    return error_for_win32(error);
+}
+
+API_AW(WINAPI, Uint, GetTempFileName, (Text, directory), (Text, prefix), (Uint, unique),
+       (Ptr, buffer))
+{
+    enum { PREFIX_CHARACTERS = 3, NAME_UNITS = 14 };
+    PathTarget target;
+    if (path_locate_existing(call, directory, &target) ||
+        !g_file_test(target.host, G_FILE_TEST_IS_DIR))
+        return fail(call, ERROR_DIRECTORY);
+    if (text_encode(call, directory, -1, call->wide).units > MAX_PATH - NAME_UNITS)
+        return fail(call, ERROR_BUFFER_OVERFLOW);
+    char *start = call_keep(call, g_utf8_make_valid(prefix ? prefix : "", -1), g_free);
+    if (g_utf8_strlen(start, -1) > PREFIX_CHARACTERS)
+        *g_utf8_offset_to_pointer(start, PREFIX_CHARACTERS) = '\0';
+    uint16_t number = unique;
+    uint32_t error = number ? ERROR_SUCCESS : create_temp_file(call, directory, start, &number);
+    if (error)
+        return fail(call, error);
+    text_out(call, buffer, MAX_PATH, temp_name(call, directory, start, number), call->wide);
+    return number;
+}
+
+// The volume has no 8.3 names, so a file's short name is its long one.
+API_AW(WINAPI, Uint, GetLongPathName, (Text, path), (Ptr, buffer), (Uint, capacity))
+{
+    PathTarget target;
+    uint32_t error = path ? path_locate_existing(call, path, &target) : ERROR_INVALID_PARAMETER;
+    return error ? (Uint)fail(call, error) : text_out_or_size(call, buffer, capacity, path);
+}
+API_ALIAS("GetShortPathNameA", "GetLongPathNameA")
+API_ALIAS("GetShortPathNameW", "GetLongPathNameW")
+
+API_AW(WINAPI, Uint, GetFinalPathNameByHandle, (Handle, handle), (Ptr, buffer), (Uint, capacity),
+       (Uint, flags))
+{
+    enum { VOLUME_NAME_DOS, VOLUME_NAME_GUID, VOLUME_NAME_NT, VOLUME_NAME_NONE = 4 };
+    enum { FILE_NAME_OPENED = 8 };
+    static const char *const volumes[] = {[VOLUME_NAME_DOS] = "\\\\?\\C:",
+                                          [VOLUME_NAME_GUID] = "\\\\?\\" VOLUME_NAME,
+                                          [VOLUME_NAME_NT] = VOLUME_DEVICE,
+                                          [VOLUME_NAME_NONE] = ""};
+    DiskFile *file = file_of(call, handle, &disk_kind);
+    if (!file)
+        return fail(call,
+                    file_of(call, handle, NULL) ? ERROR_INVALID_FUNCTION : ERROR_INVALID_HANDLE);
+    unsigned volume = flags & ~FILE_NAME_OPENED;
+    if (volume >= G_N_ELEMENTS(volumes) || !volumes[volume])
+        return fail(call, ERROR_INVALID_PARAMETER);
+    const char *path =
+        file->format == S_IFLNK ? file->guest : path_resolved(call, file->guest, file->host);
+    return text_out_or_size(call, buffer, capacity,
+                            call_printf(call, "%s%s", volumes[volume], path + strlen("C:")));
+}
+
+char *path_search_standard(Call *call, const char *name, const char *extension)
+{
+    const char *program = path_program(call->process);
+    const char *path = environment_get(call->process, "PATH");
+    const char *folders = call_printf(call, "%.*s;.;%s", (int)(path_last_part(program) - program),
+                                      program, path ? path : "");
+    return path_search(call, folders, name, extension);
+}
+
+API_AW(WINAPI, Uint, SearchPath, (Text, folders), (Text, name), (Text, extension), (Uint, capacity),
+       (Ptr, buffer), (Ptr, last_part))
+{
+    if (!name || !*name)
+        return fail(call, ERROR_INVALID_PARAMETER);
+    const char *found = folders && *folders ? path_search(call, folders, name, extension)
+                                            : path_search_standard(call, name, extension);
+    return found ? path_out(call, found, buffer, capacity, last_part)
+                 : (Uint)fail(call, ERROR_FILE_NOT_FOUND);
+}
+
+API_AW(WINAPI, Bool, NeedCurrentDirectoryForExePath, (Text, name))
+{
+    return (name && strchr(name, '\\')) ||
+           !environment_get(call->process, "NoDefaultCurrentDirectoryInExePath");
+}
+
+// The ANSI and OEM code pages are both UTF-8, so only the answer changes.
+typedef struct FileApis {
+    bool oem;
+} FileApis;
+
+PROCESS_STATE(FileApis, file_apis, NULL)
+
+API(WINAPI, Bool, AreFileApisANSI) { return !file_apis(call->process)->oem; }
+API(WINAPI, Void, SetFileApisToANSI) { file_apis(call->process)->oem = false; }
+API(WINAPI, Void, SetFileApisToOEM) { file_apis(call->process)->oem = true; }

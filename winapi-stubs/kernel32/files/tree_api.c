@@ -1,0 +1,172 @@
+// Win32's functions that delete, move, copy and link files by name.
+#include "winapi-stubs/core/api.h"
+#include "winapi-stubs/kernel32/files/disk.h"
+#include "winapi-stubs/kernel32/files/tree.h"
+
+#include <sys/sendfile.h>
+
+enum { MOVEFILE_REPLACE_EXISTING = 1, MOVEFILE_DELAY_UNTIL_REBOOT = 4 };
+enum { COPY_FILE_FAIL_IF_EXISTS = 1 };
+enum { ERROR_REQUEST_ABORTED = 1235 };
+
+API_AW(WINAPI, Bool, DeleteFile, (Text, path))
+{
+    return succeeds(call, tree_delete_file(call, path));
+}
+
+API_AW(WINAPI, Bool, CreateDirectory, (Text, path), (Ptr, security))
+{
+    return succeeds(call, tree_create_directory(call, path));
+}
+
+API_AW(WINAPI, Bool, CreateDirectoryEx, (Text, template), (Text, path), (Ptr, security))
+{
+    FileInfo info;
+    uint32_t error = tree_info(call, template, &info);
+    if (!error && !(error = tree_create_directory(call, path)))
+        error = tree_set_attributes(call, path, info.attributes);
+    return succeeds(call, error);
+}
+
+API_AW(WINAPI, Bool, RemoveDirectory, (Text, path))
+{
+    return succeeds(call, tree_remove_directory(call, path));
+}
+
+API_AW(WINAPI, Bool, MoveFile, (Text, from), (Text, to))
+{
+    return succeeds(call, tree_move(call, from, to, false));
+}
+
+API_AW(WINAPI, Bool, MoveFileEx, (Text, from), (Text, to), (Uint, flags))
+{
+    if (flags & MOVEFILE_DELAY_UNTIL_REBOOT) // for administrators only
+        return fail(call, ERROR_ACCESS_DENIED);
+    return succeeds(call, tree_move(call, from, to, flags & MOVEFILE_REPLACE_EXISTING));
+}
+
+// A move within a volume reports no progress.
+API_AW(WINAPI, Bool, MoveFileWithProgress, (Text, from), (Text, to), (Ptr, progress), (Ptr, data),
+       (Uint, flags))
+{
+    return API_BODY(MoveFileEx)(call, from, to, flags);
+}
+
+API_AW(WINAPI, Bool, ReplaceFile, (Text, replaced), (Text, replacement), (Text, backup),
+       (Uint, flags), (Ptr, exclude), (Ptr, reserved))
+{
+    if (!replaced || !replacement)
+        return fail(call, ERROR_INVALID_PARAMETER);
+    DiskFile *old, *new;
+    uint32_t error = disk_open_entry(call, replaced, DELETE, &old);
+    if (error || (error = disk_open_entry(call, replacement, DELETE, &new)) ||
+        (error = disk_check_deletable(old, false)) ||
+        (backup && (error = disk_rename(call, old, backup, true))))
+        return fail(call, error);
+    new->node->times.creation = old->node->times.creation;
+    return succeeds(call, disk_rename(call, new, replaced, true));
+}
+
+API_AW(WINAPI, Bool, CreateHardLink, (Text, path), (Text, existing), (Ptr, security))
+{
+    DiskFile *file;
+    uint32_t error = disk_open_entry(call, existing, 0, &file);
+    return succeeds(call, error ? error : disk_link(call, file, path));
+}
+
+// As for an ordinary user of Windows.
+API_AW(WINAPI, Bool, CreateSymbolicLink, (Text, path), (Text, target), (Uint, flags))
+{
+    return fail(call, ERROR_PRIVILEGE_NOT_HELD);
+}
+
+typedef struct Copy {
+    DiskFile *source, *target;
+    uint64_t size;
+} Copy;
+
+static uint32_t open_for_copy(Call *call, const char *path, FileOpening opening, DiskFile **file)
+{
+    File *opened;
+    uint32_t error = error_for_win32(file_open_object(call, path, &opening, &opened));
+    if (error)
+        return error;
+    *file = (DiskFile *)opened;
+    return opened->kind == &disk_kind ? ERROR_SUCCESS : ERROR_INVALID_PARAMETER;
+}
+
+static uint32_t copy_file(Call *call, const char *from, const char *to, uint32_t flags, Copy *copy)
+{
+    FileInfo info;
+    FileOpening reading = {GENERIC_READ, FILE_SHARE_ALL, .disposition = OPEN_EXISTING};
+    uint32_t error = open_for_copy(call, from, reading, &copy->source);
+    if (error || (error = disk_info(copy->source, &info)))
+        return error;
+    FileOpening writing = {GENERIC_WRITE | DELETE, .flags = info.attributes,
+                           .disposition =
+                               flags & COPY_FILE_FAIL_IF_EXISTS ? CREATE_NEW : CREATE_ALWAYS};
+    if ((error = open_for_copy(call, to, writing, &copy->target)))
+        return error;
+    off_t offset = 0;
+    for (ssize_t sent; (sent = sendfile(copy->target->fd, copy->source->fd, &offset, INT32_MAX));)
+        if (sent < 0)
+            return error_from_host();
+    copy->size = offset;
+    call->bytes += copy->size;
+    node_set_times(call->process->session, copy->target->node, copy->target->fd,
+                   (FileTimes){.write = info.times.write});
+    return ERROR_SUCCESS;
+}
+
+API_AW(WINAPI, Bool, CopyFile, (Text, from), (Text, to), (Bool, must_be_new))
+{
+    Copy copy;
+    return succeeds(call,
+                    copy_file(call, from, to, must_be_new ? COPY_FILE_FAIL_IF_EXISTS : 0, &copy));
+}
+
+// The whole file is one chunk, so a progress routine is called once.
+static uint32_t report_progress(Call *call, const Copy *copy, Ptr routine, Ptr data)
+{
+    enum { FIRST_STREAM = 1, CALLBACK_CHUNK_FINISHED = 0, PROGRESS_CANCEL = 1, PROGRESS_STOP = 2 };
+    Handle source = handle_open(call->process, object_ref(copy->source), 0);
+    Handle target = handle_open(call->process, object_ref(copy->target), 0);
+    Word size = copy->size, low = (uint32_t)size, high = size >> 32;
+    uint32_t answer = is_x64(call)
+                          ? CALL_GUEST(call, routine, size, size, size, size, FIRST_STREAM,
+                                       CALLBACK_CHUNK_FINISHED, source, target, data)
+                          : CALL_GUEST(call, routine, low, high, low, high, low, high, low, high,
+                                       FIRST_STREAM, CALLBACK_CHUNK_FINISHED, source, target, data);
+    handle_close(call, source);
+    handle_close(call, target);
+    if (answer == PROGRESS_CANCEL)
+        disk_unlink(copy->target);
+    return answer == PROGRESS_CANCEL || answer == PROGRESS_STOP ? ERROR_REQUEST_ABORTED
+                                                                : ERROR_SUCCESS;
+}
+
+API_AW(WINAPI, Bool, CopyFileEx, (Text, from), (Text, to), (Ptr, progress), (Ptr, data),
+       (Ptr, cancel), (Uint, flags))
+{
+    if (cancel && guest_u32(call, cancel))
+        return fail(call, ERROR_REQUEST_ABORTED);
+    Copy copy;
+    uint32_t error = copy_file(call, from, to, flags, &copy);
+    return succeeds(call,
+                    error || !progress ? error : report_progress(call, &copy, progress, data));
+}
+
+API_WIDE(WINAPI, Uint, CopyFile2, (Text, from), (Text, to), (Ptr, parameters))
+{
+    uint32_t flags = 0;
+    if (parameters) {
+        Fields fields = fields_at(call, parameters + sizeof(uint32_t));
+        flags = field_u32(&fields);
+        if (guest_word(call, parameters + sizeof(uint64_t) + call->word))
+            call_unsupported(call, "a progress routine is not supported");
+    }
+    Copy copy;
+    uint32_t error = copy_file(call, from, to, flags, &copy);
+    const uint32_t facility_win32 = 0x80070000;
+    return succeeds(call, error) ? 0 : facility_win32 | error;
+}

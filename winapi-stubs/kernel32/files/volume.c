@@ -1,0 +1,204 @@
+// Drives and volumes, and the file system's control codes.
+#include "winapi-stubs/kernel32/files/volume.h"
+
+#include "winapi-stubs/core/api.h"
+#include "winapi-stubs/kernel32/files/disk.h"
+#include "winapi-stubs/kernel32/files/info_class.h"
+
+#include <stdlib.h>
+
+#define ROOT "C:\\"
+#define VOLUME_PATH "\\\\?\\" VOLUME_NAME "\\"
+
+enum { DRIVE_NO_ROOT_DIR = 1, DRIVE_FIXED = 3 };
+enum { FSCTL_GET_REPARSE_POINT = 0x900a8, FSCTL_SET_SPARSE = 0x900c4 };
+
+// A null path is the current directory.
+static uint32_t check_directory(Call *call, const char *path)
+{
+    PathTarget target;
+    uint32_t error = path_locate_existing(call, path ? path : ".", &target);
+    if (error)
+        return error == ERROR_FILE_NOT_FOUND ? ERROR_PATH_NOT_FOUND : error;
+    return g_file_test(target.host, G_FILE_TEST_IS_DIR) ? ERROR_SUCCESS : ERROR_DIRECTORY;
+}
+
+static Bool fits(Call *call, Ptr buffer, Uint capacity, const char *text, uint32_t error)
+{
+    return text_out(call, buffer, capacity, text, call->wide) < capacity || fail(call, error);
+}
+
+// Writes a list of one string, and returns the units that the list takes.
+static Uint list_out(Call *call, Ptr buffer, Uint capacity, const char *text)
+{
+    Encoded list = text_encode(call, text, strlen(text) + 1, call->wide);
+    if (list.units < capacity)
+        guest_write(call, buffer, list.data, list.size);
+    return list.units + 1;
+}
+
+API(WINAPI, Uint, GetLogicalDrives) { return 1 << ('C' - 'A'); }
+
+API_AW(WINAPI, Uint, GetLogicalDriveStrings, (Uint, capacity), (Ptr, buffer))
+{
+    Uint units = list_out(call, buffer, capacity, ROOT);
+    return units <= capacity ? units - 1 : units;
+}
+
+API_AW(WINAPI, Uint, GetDriveType, (Text, root))
+{
+    return check_directory(call, root) ? DRIVE_NO_ROOT_DIR : DRIVE_FIXED;
+}
+
+API_AW(WINAPI, Bool, GetDiskFreeSpace, (Text, root), (Ptr, sectors_per_cluster),
+       (Ptr, sector_bytes), (Ptr, free_clusters), (Ptr, clusters))
+{
+    if (!succeeds(call, check_directory(call, root)))
+        return false;
+    guest_out_u32(call, sectors_per_cluster, CLUSTER_BYTES / SECTOR_BYTES);
+    guest_out_u32(call, sector_bytes, SECTOR_BYTES);
+    guest_out_u32(call, free_clusters, VOLUME_FREE_BYTES / CLUSTER_BYTES);
+    guest_out_u32(call, clusters, VOLUME_BYTES / CLUSTER_BYTES);
+    return true;
+}
+
+API_AW(WINAPI, Bool, GetDiskFreeSpaceEx, (Text, directory), (Ptr, available), (Ptr, total),
+       (Ptr, unused))
+{
+    if (!succeeds(call, check_directory(call, directory)))
+        return false;
+    guest_out_u64(call, available, VOLUME_FREE_BYTES);
+    guest_out_u64(call, total, VOLUME_BYTES);
+    guest_out_u64(call, unused, VOLUME_FREE_BYTES);
+    return true;
+}
+
+API_AW(WINAPI, Bool, GetVolumeInformation, (Text, root), (Ptr, label), (Uint, label_capacity),
+       (Ptr, serial_number), (Ptr, max_name), (Ptr, flags), (Ptr, system), (Uint, system_capacity))
+{
+    if (!succeeds(call, check_directory(call, root)))
+        return false;
+    guest_out_u32(call, serial_number, VOLUME_SERIAL_NUMBER);
+    guest_out_u32(call, max_name, VOLUME_MAX_NAME_UNITS);
+    guest_out_u32(call, flags, VOLUME_FLAGS);
+    return (!label || fits(call, label, label_capacity, "", ERROR_BAD_LENGTH)) &&
+           (!system || fits(call, system, system_capacity, VOLUME_FILE_SYSTEM, ERROR_BAD_LENGTH));
+}
+
+API_WIDE(WINAPI, Bool, GetVolumeInformationByHandleW, (Handle, file), (Ptr, label),
+         (Uint, label_capacity), (Ptr, serial_number), (Ptr, max_name), (Ptr, flags), (Ptr, system),
+         (Uint, system_capacity))
+{
+    if (!file_of(call, file, &disk_kind))
+        return fail(call, ERROR_INVALID_HANDLE);
+    return API_BODY(GetVolumeInformation)(call, ROOT, label, label_capacity, serial_number,
+                                          max_name, flags, system, system_capacity);
+}
+
+API_AW(WINAPI, Bool, GetVolumePathName, (Text, path), (Ptr, buffer), (Uint, capacity))
+{
+    const char *full = path_full(call, path), *rest;
+    char drive;
+    if (!full || path_classify(full, &drive, &rest) != PATH_ON_DRIVE)
+        return fail(call, full ? ERROR_INVALID_NAME : ERROR_INVALID_PARAMETER);
+    return fits(call, buffer, capacity, call_printf(call, "%.*s", (int)(rest - full), full),
+                ERROR_FILENAME_EXCED_RANGE);
+}
+
+API_AW(WINAPI, Bool, GetVolumeNameForVolumeMountPoint, (Text, root), (Ptr, buffer),
+       (Uint, capacity))
+{
+    PathTarget target;
+    uint32_t error = path_locate_existing(call, root, &target);
+    if (error || *target.name)
+        return fail(call, error ? error : ERROR_NOT_A_REPARSE_POINT);
+    return fits(call, buffer, capacity, VOLUME_PATH, ERROR_FILENAME_EXCED_RANGE);
+}
+
+API_AW(WINAPI, Bool, GetVolumePathNamesForVolumeName, (Text, volume), (Ptr, buffer),
+       (Uint, capacity), (Ptr, needed))
+{
+    if (!volume || g_ascii_strcasecmp(volume, VOLUME_PATH) != 0)
+        return fail(call, ERROR_FILE_NOT_FOUND);
+    Uint units = list_out(call, buffer, capacity, ROOT);
+    guest_out_u32(call, needed, units);
+    return units <= capacity || fail(call, ERROR_MORE_DATA);
+}
+
+API_AW(WINAPI, Uint, QueryDosDevice, (Text, name), (Ptr, buffer), (Uint, capacity))
+{
+    if (name && g_ascii_strcasecmp(name, "C:") != 0)
+        return fail(call, ERROR_FILE_NOT_FOUND);
+    Uint units = list_out(call, buffer, capacity, name ? VOLUME_DEVICE : "C:");
+    return units <= capacity ? units : (Uint)fail(call, ERROR_INSUFFICIENT_BUFFER);
+}
+
+static const ObjectType volume_search_type = {.name = "VolumeSearch"};
+
+API_AW(WINAPI, Handle, FindFirstVolume, (Ptr, buffer), (Uint, capacity))
+{
+    if (!fits(call, buffer, capacity, VOLUME_PATH, ERROR_FILENAME_EXCED_RANGE))
+        return INVALID_HANDLE_VALUE;
+    Handle search = handle_open(call->process, object_new(&volume_search_type, sizeof(Object)), 0);
+    return search ? search : INVALID_HANDLE_VALUE;
+}
+
+API_AW(WINAPI, Bool, FindNextVolume, (Handle, search), (Ptr, buffer), (Uint, capacity))
+{
+    return handle_object(call, search, &volume_search_type) && fail(call, ERROR_NO_MORE_FILES);
+}
+
+API(WINAPI, Bool, FindVolumeClose, (Handle, search))
+{
+    return handle_object(call, search, &volume_search_type) && handle_close(call, search);
+}
+
+// A REPARSE_DATA_BUFFER, whose print name is the substitute name without its \??\.
+static uint32_t read_link(Call *call, DiskFile *file, InfoBuffer *buffer)
+{
+    enum { PREFIX_BYTES = 8, LINK_HEADER_BYTES = 12 };
+    if (file->format != S_IFLNK)
+        return ERROR_NOT_A_REPARSE_POINT;
+    const char *target = path_resolved(call, file->guest, file->host);
+    Encoded name = text_encode(call, call_printf(call, "\\??\\%s", target), -1, true);
+    uint32_t size = 2 * name.units;
+    const uint16_t fields[] = {LINK_HEADER_BYTES + size, 0, 0, size, PREFIX_BYTES,
+                               size - PREFIX_BYTES};
+    GByteArray *record = record_new(call);
+    record_put(record, IO_REPARSE_TAG_SYMLINK, 4);
+    g_byte_array_append(record, (const uint8_t *)fields, sizeof fields);
+    record_put(record, 0, 4); // not relative
+    size_t fixed_size = record->len;
+    g_byte_array_append(record, name.data, size);
+    return buffer->size < fixed_size ? ERROR_INSUFFICIENT_BUFFER
+                                     : record_out(call, record, fixed_size, buffer);
+}
+
+uint32_t file_control(Call *call, Handle handle, uint32_t code, InfoBuffer *output)
+{
+    DiskFile *file = file_of(call, handle, &disk_kind);
+    if (!file)
+        return file_of(call, handle, NULL) ? ERROR_INVALID_FUNCTION : ERROR_INVALID_HANDLE;
+    switch (code) {
+    case FSCTL_GET_REPARSE_POINT: return read_link(call, file, output);
+    case FSCTL_SET_SPARSE: return ERROR_SUCCESS; // Linux's files all are
+    default: return ERROR_INVALID_FUNCTION;
+    }
+}
+
+// For an operation that is already done, so that only the notifications are left.
+static uint32_t already_done(Call *call, Request *request) { return ERROR_SUCCESS; }
+
+API(WINAPI, Bool, DeviceIoControl, (Handle, file), (Uint, code), (Ptr, input), (Uint, input_size),
+    (Ptr, output), (Uint, output_size), (Ptr, done), (Ptr, overlapped))
+{
+    InfoBuffer buffer = {output, output_size, 0};
+    uint32_t error = file_control(call, file, code, &buffer);
+    guest_out_u32(call, done, buffer.used);
+    if (error)
+        return fail(call, error);
+    Request *request = request_new(call, file_of(call, file, NULL));
+    request->done = buffer.used;
+    error = request_use_overlapped(call, request, overlapped);
+    return succeeds(call, error ? error : request_run(call, request, already_done));
+}

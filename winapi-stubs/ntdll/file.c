@@ -1,0 +1,342 @@
+// The kernel's own calls on files, which Rust's, Go's and Zig's libraries use beside Win32's.
+#include "winapi-stubs/core/api.h"
+#include "winapi-stubs/kernel32/files/disk.h"
+#include "winapi-stubs/kernel32/files/info_class.h"
+#include "winapi-stubs/kernel32/files/pipe.h"
+#include "winapi-stubs/kernel32/files/stream.h"
+#include "winapi-stubs/kernel32/files/tree.h"
+#include "winapi-stubs/kernel32/files/volume.h"
+#include "winapi-stubs/ntdll/status.h"
+
+enum { FILE_SUPERSEDE, FILE_OPEN, FILE_CREATE, FILE_OPEN_IF, FILE_OVERWRITE, FILE_OVERWRITE_IF };
+enum { FILE_OPENED = 1, FILE_CREATED, FILE_OVERWRITTEN };
+enum {
+    FILE_DIRECTORY_FILE = 1,
+    FILE_SYNCHRONOUS_IO = 0x30, // alertable or not
+    FILE_NON_DIRECTORY_FILE = 0x40,
+    FILE_DELETE_ON_CLOSE = 0x1000,
+    FILE_OPEN_REPARSE_POINT = 0x200000,
+};
+enum { OBJ_INHERIT = 2, FILE_ATTRIBUTE_MASK = 0xffff };
+#define STATUS_NO_SUCH_FILE 0xc000000fu
+
+// What an OBJECT_ATTRIBUTES holds.
+typedef struct ObjectPath {
+    Handle root;
+    const char *name;
+    unsigned handle_flags;
+} ObjectPath;
+
+static const char *unicode_string(Call *call, Ptr string)
+{
+    if (!string)
+        return "";
+    Ptr text = guest_word(call, string + call->word);
+    return text ? text_in_counted(call, text, guest_u16(call, string) / 2, true, NULL) : "";
+}
+
+static ObjectPath object_path(Call *call, Ptr attributes)
+{
+    Fields fields = fields_at(call, attributes + call->word);
+    ObjectPath path;
+    path.root = field_word(&fields);
+    path.name = unicode_string(call, field_word(&fields));
+    path.handle_flags = field_u32(&fields) & OBJ_INHERIT ? HANDLE_FLAG_INHERIT : 0;
+    return path;
+}
+
+// Fills in an IO_STATUS_BLOCK, and returns the status.
+static Uint complete(Call *call, Ptr status_block, uint32_t error, Word information)
+{
+    guest_set_word(call, status_block, status_from_error(error));
+    guest_set_word(call, status_block + call->word, information);
+    return status_from_error(error);
+}
+
+static uint32_t open_directory(Call *call, const char *path, FileOpening *opening, File **file)
+{
+    uint32_t disposition = opening->disposition;
+    if (disposition == CREATE_ALWAYS || disposition == TRUNCATE_EXISTING)
+        return ERROR_INVALID_PARAMETER;
+    uint32_t made =
+        disposition == OPEN_EXISTING ? ERROR_ALREADY_EXISTS : tree_create_directory(call, path);
+    if (made && (made != ERROR_ALREADY_EXISTS || disposition == CREATE_NEW))
+        return made;
+    opening->disposition = OPEN_EXISTING;
+    uint32_t error = file_open_object(call, path, opening, file);
+    opening->existed = made;
+    if (error || (*file)->kind != &disk_kind)
+        return error;
+    DiskFile *disk = (DiskFile *)*file;
+    if (g_file_test(disk->host, G_FILE_TEST_IS_DIR))
+        return ERROR_SUCCESS;
+    disk->delete_on_close = false;
+    return ERROR_DIRECTORY;
+}
+
+static uint32_t open_object(Call *call, ObjectPath at, FileOpening *opening, uint32_t options,
+                            File **file)
+{
+    PipeEnd *server = file_of(call, at.root, &pipe_kind);
+    const char *path;
+    uint32_t error = server ? pipe_connect(server, opening->access, file)
+                            : path_from_kernel(call, at.root, at.name, &path);
+    if (error)
+        return error;
+    if (!server)
+        return options & FILE_DIRECTORY_FILE ? open_directory(call, path, opening, file)
+                                             : file_open_object(call, path, opening, file);
+    call_keep(call, *file, object_unref);
+    return ERROR_SUCCESS;
+}
+
+static uint32_t give_handle(Call *call, File *file, uint32_t options, ObjectPath at, Ptr result)
+{
+    file->overlapped = !(options & FILE_SYNCHRONOUS_IO);
+    Handle handle;
+    uint32_t error = file_give_handle(call, object_ref(file), at.handle_flags, &handle);
+    guest_set_word(call, result, handle);
+    return error;
+}
+
+API(WINAPI, Uint, NtCreateFile, (Ptr, result), (Uint, access), (Ptr, object), (Ptr, status_block),
+    (Ptr, allocation), (Uint, attributes), (Uint, share), (Uint, disposition), (Uint, options),
+    (Ptr, extended), (Uint, extended_size))
+{
+    static const uint32_t dispositions[] = {
+        [FILE_SUPERSEDE] = CREATE_ALWAYS,     [FILE_OPEN] = OPEN_EXISTING,
+        [FILE_CREATE] = CREATE_NEW,           [FILE_OPEN_IF] = OPEN_ALWAYS,
+        [FILE_OVERWRITE] = TRUNCATE_EXISTING, [FILE_OVERWRITE_IF] = CREATE_ALWAYS,
+    };
+    if (disposition >= G_N_ELEMENTS(dispositions))
+        return status_from_error(ERROR_INVALID_PARAMETER);
+    guest_set_word(call, result, 0);
+    FileOpening opening = {
+        access, share, dispositions[disposition],
+        .flags = (attributes & FILE_ATTRIBUTE_MASK) |
+                 (options & FILE_NON_DIRECTORY_FILE ? 0 : FILE_FLAG_BACKUP_SEMANTICS) |
+                 (options & FILE_DELETE_ON_CLOSE ? FILE_FLAG_DELETE_ON_CLOSE : 0) |
+                 (options & FILE_OPEN_REPARSE_POINT ? FILE_FLAG_OPEN_REPARSE_POINT : 0)};
+    ObjectPath at = object_path(call, object);
+    File *file;
+    uint32_t error = open_object(call, at, &opening, options, &file);
+    if (error || (error = give_handle(call, file, options, at, result)))
+        return complete(call, status_block, error, 0);
+    bool overwrites = disposition == FILE_SUPERSEDE || disposition >= FILE_OVERWRITE;
+    Word outcome = file->kind != &disk_kind ? FILE_OPENED
+                   : !opening.existed       ? FILE_CREATED
+                   : overwrites             ? FILE_OVERWRITTEN
+                                            : FILE_OPENED;
+    return complete(call, status_block, ERROR_SUCCESS, outcome);
+}
+
+API(WINAPI, Uint, NtOpenFile, (Ptr, result), (Uint, access), (Ptr, object), (Ptr, status_block),
+    (Uint, share), (Uint, options))
+{
+    return API_BODY(NtCreateFile)(call, result, access, object, status_block, 0, 0, share,
+                                  FILE_OPEN, options, 0, 0);
+}
+
+API(WINAPI, Uint, NtCreateNamedPipeFile, (Ptr, result), (Uint, access), (Ptr, object),
+    (Ptr, status_block), (Uint, share), (Uint, disposition), (Uint, options), (Uint, message_type),
+    (Uint, message_mode), (Uint, no_wait), (Uint, max_instances), (Uint, in_size), (Uint, out_size),
+    (Ptr, timeout))
+{
+    // What the clients may do is given as what is shared with them.
+    PipeSettings settings = {(share & FILE_SHARE_WRITE ? PIPE_ACCESS_INBOUND : 0) |
+                                 (share & FILE_SHARE_READ ? PIPE_ACCESS_OUTBOUND : 0),
+                             (message_type & 1 ? PIPE_TYPE_MESSAGE : 0) |
+                                 (message_mode ? PIPE_READMODE_MESSAGE : 0) |
+                                 (no_wait ? PIPE_NOWAIT : 0),
+                             MIN(max_instances, PIPE_UNLIMITED_INSTANCES),
+                             out_size,
+                             in_size,
+                             .must_be_first = disposition == FILE_CREATE};
+    ObjectPath at = object_path(call, object);
+    const char *path;
+    PathTarget target;
+    File *server;
+    uint32_t error = path_from_kernel(call, at.root, at.name, &path);
+    if (!error && (path_locate(call, path, &target) || target.kind != PATH_PIPE))
+        error = ERROR_INVALID_NAME;
+    if (!error && !(error = pipe_serve(call->process->session, target.name, settings, &server)))
+        error = give_handle(call, call_keep(call, server, object_unref), options, at, result);
+    return complete(call, status_block, error, error ? 0 : FILE_CREATED);
+}
+
+API(WINAPI, Uint, NtClose, (Handle, object))
+{
+    bool closable = handle_lookup(call->process, object) &&
+                    !(handle_flags(call->process, object) & HANDLE_FLAG_PROTECT_FROM_CLOSE);
+    if (closable)
+        handle_close(call, object);
+    return status_from_error(closable ? ERROR_SUCCESS : ERROR_INVALID_HANDLE);
+}
+
+#define TRANSFER_FUNCTION(name, operation)                                                         \
+    API(WINAPI, Uint, name, (Handle, file), (Handle, event), (Ptr, routine), (Ptr, context),       \
+        (Ptr, status_block), (Ptr, buffer), (Uint, size), (Ptr, offset), (Ptr, key))               \
+    {                                                                                              \
+        Transfer arguments = {event, routine, context, status_block, buffer, size, offset};        \
+        return status_from_error(transfer(call, file, operation, arguments));                      \
+    }
+
+typedef struct Transfer {
+    Handle event;
+    Ptr routine, context, status_block, buffer;
+    uint32_t size;
+    Ptr offset;
+} Transfer;
+
+static uint32_t transfer(Call *call, Handle handle, Operation *operation, Transfer arguments)
+{
+    File *file = file_of(call, handle, NULL);
+    if (!file || !arguments.status_block)
+        return file ? ERROR_NOACCESS : ERROR_INVALID_HANDLE;
+    Request *request = request_new(call, file);
+    request->routine = arguments.routine;
+    request->context = arguments.context;
+    request->status_block = arguments.status_block;
+    request->guest = arguments.buffer;
+    request->size = arguments.size;
+    request->positioned = arguments.offset;
+    request->offset = arguments.offset ? guest_u64(call, arguments.offset) : 0;
+    uint32_t error = request_use_event(call, request, arguments.event);
+    if (!error)
+        error = operation(call, request);
+    call->bytes += error == ERROR_IO_PENDING ? request->size : request->done;
+    return error;
+}
+
+TRANSFER_FUNCTION(NtReadFile, request_read)
+TRANSFER_FUNCTION(NtWriteFile, request_write)
+
+API(WINAPI, Uint, NtFlushBuffersFile, (Handle, file), (Ptr, status_block))
+{
+    return complete(call, status_block, file_flush(call, file), 0);
+}
+
+API(WINAPI, Uint, NtCancelIoFileEx, (Handle, handle), (Ptr, request), (Ptr, status_block))
+{
+    File *file = file_of(call, handle, NULL);
+    uint32_t error = !file                                                 ? ERROR_INVALID_HANDLE
+                     : requests_cancel(file, call->process, NULL, request) ? ERROR_SUCCESS
+                                                                           : ERROR_NOT_FOUND;
+    return complete(call, status_block, error, 0);
+}
+
+API(WINAPI, Uint, NtQueryInformationFile, (Handle, file), (Ptr, status_block), (Ptr, data),
+    (Uint, size), (Uint, class))
+{
+    InfoBuffer buffer = {data, size, 0};
+    uint32_t error = info_query(call, file, class, &buffer);
+    return complete(call, status_block, error, buffer.used);
+}
+
+API(WINAPI, Uint, NtSetInformationFile, (Handle, file), (Ptr, status_block), (Ptr, data),
+    (Uint, size), (Uint, class))
+{
+    return complete(call, status_block, info_set(call, file, class, &(InfoBuffer){data, size, 0}),
+                    0);
+}
+
+static void refuse_notification(Call *call, Handle event, Ptr routine)
+{
+    if (event || routine)
+        call_unsupported(call, "completion through an event or a routine is not supported");
+}
+
+API(WINAPI, Uint, NtQueryDirectoryFile, (Handle, file), (Handle, event), (Ptr, routine),
+    (Ptr, context), (Ptr, status_block), (Ptr, data), (Uint, size), (Uint, class), (Uint, single),
+    (Ptr, pattern), (Uint, restart))
+{
+    refuse_notification(call, event, routine);
+    InfoBuffer buffer = {data, size, 0};
+    DirectoryScan scan = {unicode_string(call, pattern), (uint8_t)restart, (uint8_t)single};
+    uint32_t error = info_scan(call, file, class, scan, &buffer);
+    Uint status = complete(call, status_block, error, buffer.used);
+    return error == ERROR_FILE_NOT_FOUND ? STATUS_NO_SUCH_FILE : status;
+}
+
+API(WINAPI, Uint, NtFsControlFile, (Handle, file), (Handle, event), (Ptr, routine), (Ptr, context),
+    (Ptr, status_block), (Uint, code), (Ptr, input), (Uint, input_size), (Ptr, output),
+    (Uint, output_size))
+{
+    refuse_notification(call, event, routine);
+    InfoBuffer buffer = {output, output_size, 0};
+    uint32_t error = file_control(call, file, code, &buffer);
+    return complete(call, status_block, error, buffer.used);
+}
+API_ALIAS("NtDeviceIoControlFile", "NtFsControlFile")
+
+static uint32_t query_by_name(Call *call, Ptr object, InfoClass class, Ptr data)
+{
+    ObjectPath at = object_path(call, object);
+    FileOpening opening = {FILE_READ_ATTRIBUTES, FILE_SHARE_ALL, OPEN_EXISTING,
+                           .flags = FILE_FLAG_BACKUP_SEMANTICS | FILE_FLAG_OPEN_REPARSE_POINT};
+    const char *path;
+    Handle handle;
+    uint32_t error = path_from_kernel(call, at.root, at.name, &path);
+    if (error || (error = file_open(call, path, &opening, &handle)))
+        return status_from_error(error);
+    error = info_query(call, handle, class, &(InfoBuffer){data, UINT32_MAX, 0});
+    handle_close(call, handle);
+    return status_from_error(error);
+}
+
+API(WINAPI, Uint, NtQueryAttributesFile, (Ptr, object), (Ptr, data))
+{
+    return query_by_name(call, object, FileBasicInformation, data);
+}
+
+API(WINAPI, Uint, NtQueryFullAttributesFile, (Ptr, object), (Ptr, data))
+{
+    return query_by_name(call, object, FileNetworkOpenInformation, data);
+}
+
+static uint32_t query_volume(Call *call, const File *file, uint32_t class, InfoBuffer *buffer)
+{
+    enum { VOLUME = 1, SIZE = 3, DEVICE = 4, ATTRIBUTE = 5, FULL_SIZE = 7 };
+    enum { DEVICE_DISK = 7, DEVICE_NAMED_PIPE = 0x11, DEVICE_NULL = 0x15, DEVICE_CONSOLE = 0x50 };
+    GByteArray *record = record_new(call);
+    if (class == DEVICE) {
+        uint32_t type = file->kind->type;
+        record_put(record,
+                   type == FILE_TYPE_DISK     ? DEVICE_DISK
+                   : type == FILE_TYPE_PIPE   ? DEVICE_NAMED_PIPE
+                   : file->kind == &null_kind ? DEVICE_NULL
+                                              : DEVICE_CONSOLE,
+                   8);
+    } else if (file->kind != &disk_kind) {
+        return ERROR_INVALID_FUNCTION;
+    } else if (class == VOLUME) {
+        record_put(record, 0, 8);                    // the time of its creation
+        record_put(record, VOLUME_SERIAL_NUMBER, 8); // and an empty label
+        record_put(record, 0, 2);
+    } else if (class == SIZE || class == FULL_SIZE) {
+        record_put(record, VOLUME_BYTES / CLUSTER_BYTES, 8);
+        record_put(record, VOLUME_FREE_BYTES / CLUSTER_BYTES, 8);
+        if (class == FULL_SIZE)
+            record_put(record, VOLUME_FREE_BYTES / CLUSTER_BYTES, 8);
+        record_put(record, CLUSTER_BYTES / SECTOR_BYTES, 4);
+        record_put(record, SECTOR_BYTES, 4);
+    } else if (class == ATTRIBUTE) {
+        Encoded name = text_encode(call, VOLUME_FILE_SYSTEM, -1, true);
+        record_put(record, VOLUME_FLAGS, 4);
+        record_put(record, VOLUME_MAX_NAME_UNITS, 4);
+        record_put(record, 2 * name.units, 4);
+        g_byte_array_append(record, name.data, 2 * name.units);
+    } else {
+        return ERROR_INVALID_PARAMETER;
+    }
+    return record_out(call, record, record->len, buffer);
+}
+
+API(WINAPI, Uint, NtQueryVolumeInformationFile, (Handle, handle), (Ptr, status_block), (Ptr, data),
+    (Uint, size), (Uint, class))
+{
+    const File *file = file_of(call, handle, NULL);
+    InfoBuffer buffer = {data, size, 0};
+    uint32_t error = file ? query_volume(call, file, class, &buffer) : ERROR_INVALID_HANDLE;
+    return complete(call, status_block, error, buffer.used);
+}
