@@ -13,7 +13,7 @@ typedef struct PrintSource {
     Units (*counted_string)(void *context, uint64_t address, bool wide);
     void (*store_count)(void *context, uint64_t address, uint64_t count, unsigned bytes);
     Converter *convert;
-    Rounding (*rounding)(void *context);
+    DigitRounding (*rounding)(void *context);
 } PrintSource;
 
 typedef struct Printer {

@@ -61,18 +61,18 @@ static void to_decimal(Binary number, int digits, Decimal *result)
 }
 
 // Whether to add one to the last digit kept. half is how the rest, not zero, compares with a half.
-static bool rounds_away(Rounding rounding, bool negative, int half, bool odd)
+static bool rounds_away(DigitRounding rounding, bool negative, int half, bool odd)
 {
     switch (rounding) {
-    case ROUND_TO_EVEN: return half > 0 || (half == 0 && odd);
-    case ROUND_DOWNWARD: return negative;
-    case ROUND_UPWARD: return !negative;
-    case ROUND_TOWARD_ZERO: return false;
+    case DIGITS_TO_EVEN: return half > 0 || (half == 0 && odd);
+    case DIGITS_DOWNWARD: return negative;
+    case DIGITS_UPWARD: return !negative;
+    case DIGITS_TOWARD_ZERO: return false;
     default: return half >= 0;
     }
 }
 
-static void round_to(Decimal *number, int kept, Rounding rounding, bool negative)
+static void round_to(Decimal *number, int kept, DigitRounding rounding, bool negative)
 {
     if (kept >= number->count || number->count == 0)
         return;
@@ -174,7 +174,7 @@ static void print_special(Binary number, bool legacy, FloatStyle style, FloatTex
         // The letters are rounded as if they were digits, whence the well-known 1.#J.
         Decimal letters = {.point = 1};
         letters.count = (int)g_strlcpy(letters.digits, names[kind].legacy, sizeof letters.digits);
-        style.rounding = ROUND_HALF_AWAY;
+        style.rounding = DIGITS_HALF_AWAY;
         print_decimal(&letters, style, text);
         return;
     }

@@ -4,20 +4,20 @@
 #include "winapi-stubs/crt/format/dialect.h"
 
 // The first four are in the order of the x87's rounding control.
-typedef enum Rounding {
-    ROUND_TO_EVEN,
-    ROUND_DOWNWARD,
-    ROUND_UPWARD,
-    ROUND_TOWARD_ZERO,
-    ROUND_HALF_AWAY,
-} Rounding;
+typedef enum DigitRounding {
+    DIGITS_TO_EVEN,
+    DIGITS_DOWNWARD,
+    DIGITS_UPWARD,
+    DIGITS_TOWARD_ZERO,
+    DIGITS_HALF_AWAY,
+} DigitRounding;
 
 typedef struct FloatStyle {
     unsigned conversion;
     int precision; // negative for the default
     bool alternate;
     bool three_digit_exponent;
-    Rounding rounding;
+    DigitRounding rounding;
 } FloatStyle;
 
 // No double has more digits than these before and after its point.

@@ -3,6 +3,7 @@
 
 #include "winapi-stubs/core/api.h"
 #include "winapi-stubs/crt/errno.h"
+#include "winapi-stubs/kernel32/sync/wait.h"
 
 enum { CHUNK = 1 << 16, MAX_TEXT_READ = 1 << 28 };
 
@@ -290,8 +291,6 @@ API(CDECL, Int, _locking, (Int, fd), (Int, mode), (Int, size))
             crt_fail_win32(call, error);
             return patient ? crt_fail(call, CRT_EDEADLK) : -1;
         }
-        for (uint64_t deadline = deadline_after(call, PAUSE_MILLISECONDS);
-             thread_block(call, deadline);)
-            continue;
+        wait_for_objects(call, NULL, 0, 0, deadline_after(call, PAUSE_MILLISECONDS));
     }
 }

@@ -1,5 +1,6 @@
 // The printf family: where its arguments come from, and how each form delivers its text.
 #include "winapi-stubs/crt/format/print.h"
+#include "winapi-stubs/crt/math/control.h"
 #include "winapi-stubs/crt/stdio/console.h"
 #include "winapi-stubs/crt/stdio/formatted.h"
 
@@ -16,7 +17,7 @@ enum {
 #define SECURE (UINT64_C(1) << 32)
 #define POSITIONAL (UINT64_C(1) << 33)
 
-enum { MAX_PRINTED_UNITS = 1 << 28, TWO_DIGIT_EXPONENT = 1, MXCSR_ROUNDING_SHIFT = 13 };
+enum { MAX_PRINTED_UNITS = 1 << 28, TWO_DIGIT_EXPONENT = 1 };
 
 typedef struct Settings {
     bool allow_count;
@@ -49,12 +50,12 @@ static void store_count(void *context, uint64_t address, uint64_t count, unsigne
     guest_write(((Formatting *)context)->call, address, &count, bytes);
 }
 
-static Rounding rounding(void *context)
+static DigitRounding rounding(void *context)
 {
     Formatting *job = context;
     if (!(job->options & STANDARD_ROUNDING))
-        return ROUND_HALF_AWAY;
-    return call_float_control(job->call).mxcsr >> MXCSR_ROUNDING_SHIFT & 3;
+        return DIGITS_HALF_AWAY;
+    return (DigitRounding)float_rounding(job->call);
 }
 
 static const PrintSource guest_source = {

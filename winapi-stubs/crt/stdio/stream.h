@@ -20,13 +20,14 @@ typedef enum StreamFlag {
     STREAM_USER_BUFFER,
     STREAM_UNBUFFERED,
     STREAM_COMMITS,
+    STREAM_TEMPORARY, // from tmpfile(); neither runtime uses this bit
     STREAM_FLAG_COUNT,
 } StreamFlag;
 
 // Where the fields of a FILE are. Its pointer to the next byte always comes first.
 typedef struct StreamLayout {
     uint8_t word, base, count, flags, fd, small_buffer, buffer_size, size;
-    uint16_t bits[STREAM_FLAG_COUNT];
+    int32_t bits[STREAM_FLAG_COUNT];
 } StreamLayout;
 
 extern const StreamLayout stream_layouts[2][2]; // by whether it is the UCRT's, then x86-64's
