@@ -336,7 +336,11 @@ int scan_format(Scanner *scanner, Units format)
         else
             outcome = scan_literal(&job, unit);
     }
-    if (job.ahead >= 0)
+    // The UCRT reports the end of the input also where that is not what failed.
+job.room = 1;
+if (scanner->dialect.ucrt && outcome == MISMATCHED && assigned == 0 && peek(&job) == SCAN_END)
+outcome = INPUT_ENDED;
+if (job.ahead >= 0)
         scanner->source->unget(scanner->context, job.ahead);
     return outcome == INPUT_ENDED && assigned == 0 ? SCAN_END : assigned;
 }
