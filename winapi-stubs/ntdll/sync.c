@@ -1,0 +1,341 @@
+// The native forms of waits, events and locks, and those that only ntdll has: keyed events, alerts
+// by thread id and wait completion packets. None of them changes the last error.
+#include "winapi-stubs/core/api.h"
+#include "winapi-stubs/kernel32/sync/apc.h"
+#include "winapi-stubs/kernel32/sync/condition.h"
+#include "winapi-stubs/kernel32/sync/event.h"
+#include "winapi-stubs/kernel32/sync/lock.h"
+#include "winapi-stubs/kernel32/sync/mutex.h"
+#include "winapi-stubs/kernel32/sync/parking.h"
+#include "winapi-stubs/kernel32/sync/port.h"
+#include "winapi-stubs/kernel32/sync/wait.h"
+#include "winapi-stubs/kernel32/threads/threads.h"
+#include "winapi-stubs/ntdll/status.h"
+
+static const uint32_t STATUS_SUCCESS = 0, STATUS_ALERTED = 0x101,
+                      STATUS_NO_YIELD_PERFORMED = 0x40000024, STATUS_UNSUCCESSFUL = 0xc0000001,
+                      STATUS_INVALID_HANDLE = 0xc0000008, STATUS_INVALID_CID = 0xc000000b,
+                      STATUS_INVALID_PARAMETER = 0xc000000d, STATUS_ACCESS_DENIED = 0xc0000022,
+                      STATUS_INVALID_PARAMETER_1 = 0xc00000ef, STATUS_CANCELLED = 0xc0000120;
+
+enum { NOTIFICATION_EVENT, SYNCHRONIZATION_EVENT };
+enum { WAIT_ALL, WAIT_ANY };
+enum { OBJ_INHERIT = 2 };
+
+// The status of a Win32 operation, which has replaced the last error if it failed.
+static uint32_t as_status(Call *call, uint32_t saved_error, bool succeeded)
+{
+    uint32_t status = succeeded ? STATUS_SUCCESS : status_from_error(last_error(call));
+    fail(call, saved_error);
+    return status;
+}
+
+// The object behind a handle, of any type if type is NULL, or NULL.
+static void *object_at(Call *call, Handle handle, const ObjectType *type)
+{
+    uint32_t saved = last_error(call);
+    void *object = handle_object(call, handle, type);
+    fail(call, saved);
+    return object;
+}
+
+// Checks the arguments of a function that creates an object, and returns the flags of its handle.
+static unsigned creation_flags(Call *call, Ptr handle, Ptr attributes)
+{
+    guest_set_word(call, handle, 0);
+    if (!attributes)
+        return 0;
+    Fields fields = fields_at(call, attributes);
+    field_u32(&fields);  // Length
+    field_word(&fields); // RootDirectory
+    if (field_word(&fields))
+        call_unsupported(call, "names in the native object namespace are not supported");
+    return field_u32(&fields) & OBJ_INHERIT ? HANDLE_FLAG_INHERIT : 0;
+}
+
+static uint32_t give_handle(Call *call, Ptr handle, void *object, unsigned flags)
+{
+    uint32_t saved = last_error(call);
+    Handle opened = handle_open(call->process, object, flags);
+    guest_set_word(call, handle, opened);
+    return as_status(call, saved, opened != 0);
+}
+
+// A BOOLEAN is one byte.
+static unsigned alertable_flag(Uint alertable) { return wait_flags(false, (uint8_t)alertable); }
+
+API(WINAPI, Uint, NtWaitForSingleObject, (Handle, handle), (Uint, alertable), (Ptr, timeout))
+{
+    Object *object = object_at(call, handle, NULL);
+    if (!object || !object->type->signaled)
+        return STATUS_INVALID_HANDLE;
+    return wait_for_object(call, object, alertable_flag(alertable),
+                           deadline_from_pointer(call, timeout));
+}
+
+API(WINAPI, Uint, NtWaitForMultipleObjects, (Uint, count), (Ptr, handles), (Uint, kind),
+    (Uint, alertable), (Ptr, timeout))
+{
+    uint32_t saved = last_error(call);
+    uint32_t result =
+        wait_for_handles(call, handles, count, wait_flags(kind == WAIT_ALL, (uint8_t)alertable),
+                         deadline_from_pointer(call, timeout));
+    return result == WAIT_FAILED ? as_status(call, saved, false) : result;
+}
+
+API(WINAPI, Uint, NtDelayExecution, (Uint, alertable), (Ptr, time))
+{
+    bool slept = wait_sleep(call, alertable_flag(alertable), deadline_from_pointer(call, time));
+    return slept ? STATUS_SUCCESS : WAIT_IO_COMPLETION;
+}
+
+API(WINAPI, Uint, NtYieldExecution)
+{
+    return thread_yield(call) ? STATUS_SUCCESS : STATUS_NO_YIELD_PERFORMED;
+}
+
+API(WINAPI, Uint, NtTestAlert)
+{
+    apc_deliver(call);
+    return STATUS_SUCCESS;
+}
+
+API(WINAPI, Uint, NtQueueApcThread, (Handle, handle), (Ptr, function), (Word, first),
+    (Word, second), (Word, third))
+{
+    Thread *thread = object_at(call, handle, &thread_type);
+    if (!thread)
+        return STATUS_INVALID_HANDLE;
+    return apc_queue(thread, function, first, second, third) ? STATUS_SUCCESS : STATUS_UNSUCCESSFUL;
+}
+
+API(WINAPI, Uint, NtCreateEvent, (Ptr, handle), (Uint, access), (Ptr, attributes), (Uint, kind),
+    (Uint, set))
+{
+    unsigned flags = creation_flags(call, handle, attributes);
+    if (kind > SYNCHRONIZATION_EVENT)
+        return STATUS_INVALID_PARAMETER;
+    return give_handle(call, handle, event_new(kind == NOTIFICATION_EVENT, (uint8_t)set), flags);
+}
+
+static uint32_t change_event(Call *call, Handle handle, Ptr previous, void (*how)(Event *))
+{
+    Event *event = object_at(call, handle, &event_type);
+    if (!event)
+        return STATUS_INVALID_HANDLE;
+    guest_out_u32(call, previous, event_is_set(event));
+    how(event);
+    return STATUS_SUCCESS;
+}
+
+API(WINAPI, Uint, NtSetEvent, (Handle, event), (Ptr, previous))
+{
+    return change_event(call, event, previous, event_set);
+}
+
+API(WINAPI, Uint, NtResetEvent, (Handle, event), (Ptr, previous))
+{
+    return change_event(call, event, previous, event_reset);
+}
+
+API(WINAPI, Uint, NtPulseEvent, (Handle, event), (Ptr, previous))
+{
+    return change_event(call, event, previous, event_pulse);
+}
+
+API(WINAPI, Uint, NtClearEvent, (Handle, event))
+{
+    return change_event(call, event, 0, event_reset);
+}
+
+API(WINAPI, Uint, NtReleaseSemaphore, (Handle, semaphore), (Int, count), (Ptr, previous))
+{
+    uint32_t saved = last_error(call);
+    return as_status(call, saved, semaphore_release(call, semaphore, count, previous));
+}
+
+// Keys are addresses in practice, so all the keyed events of a process share one set of queues.
+static const ObjectType keyed_event_type = {"keyed event", NULL, NULL, NULL};
+
+API(WINAPI, Uint, NtCreateKeyedEvent, (Ptr, handle), (Uint, access), (Ptr, attributes),
+    (Uint, reserved))
+{
+    unsigned flags = creation_flags(call, handle, attributes);
+    return give_handle(call, handle, object_new(&keyed_event_type, sizeof(Object)), flags);
+}
+
+// Whichever of a waiter and a releaser comes first waits for the other.
+static uint32_t meet(Call *call, Handle handle, Ptr key, Ptr timeout, ParkReason own_side)
+{
+    uint64_t deadline = deadline_from_pointer(call, timeout);
+    if (key % 2 != 0)
+        return STATUS_INVALID_PARAMETER_1;
+    if (handle && !object_at(call, handle, &keyed_event_type))
+        return STATUS_INVALID_HANDLE;
+    ParkReason other_side = own_side == PARK_KEY_WAIT ? PARK_KEY_RELEASE : PARK_KEY_WAIT;
+    bool met = unpark_one(call->process, other_side, key) || park_at(call, own_side, key, deadline);
+    return met ? STATUS_SUCCESS : WAIT_TIMEOUT;
+}
+
+API(WINAPI, Uint, NtWaitForKeyedEvent, (Handle, event), (Ptr, key), (Uint, alertable),
+    (Ptr, timeout))
+{
+    return meet(call, event, key, timeout, PARK_KEY_WAIT);
+}
+
+API(WINAPI, Uint, NtReleaseKeyedEvent, (Handle, event), (Ptr, key), (Uint, alertable),
+    (Ptr, timeout))
+{
+    return meet(call, event, key, timeout, PARK_KEY_RELEASE);
+}
+
+typedef struct Alert {
+    bool pending;
+} Alert;
+
+THREAD_STATE(Alert, alert_of, NULL)
+
+API(WINAPI, Uint, NtAlertThreadByThreadId, (Word, id))
+{
+    Thread *thread = thread_by_id(call->process->session, id);
+    if (!thread || thread->process != call->process)
+        return thread ? STATUS_ACCESS_DENIED : STATUS_INVALID_CID;
+    alert_of(thread)->pending = !unpark_one(call->process, PARK_ALERT, id);
+    return STATUS_SUCCESS;
+}
+
+API(WINAPI, Uint, NtWaitForAlertByThreadId, (Ptr, hint), (Ptr, timeout))
+{
+    uint64_t deadline = deadline_from_pointer(call, timeout);
+    bool pending = alert_of(call->thread)->pending;
+    alert_of(call->thread)->pending = false;
+    return pending || park_at(call, PARK_ALERT, call->thread->id, deadline) ? STATUS_ALERTED
+                                                                            : WAIT_TIMEOUT;
+}
+
+API(WINAPI, Uint, NtCreateWaitCompletionPacket, (Ptr, handle), (Uint, access), (Ptr, attributes))
+{
+    unsigned flags = creation_flags(call, handle, attributes);
+    return give_handle(call, handle, wait_packet_new(), flags);
+}
+
+API(WINAPI, Uint, NtAssociateWaitCompletionPacket, (Handle, handle), (Handle, port_handle),
+    (Handle, target_handle), (Word, key), (Ptr, context), (Uint, status), (Word, information),
+    (Ptr, already_signaled))
+{
+    uint32_t saved = last_error(call);
+    WaitPacket *packet = handle_object(call, handle, &wait_packet_type);
+    Port *port = port_of(call, port_handle);
+    Object *target = wait_object(call, target_handle);
+    if (!packet || !port || !target)
+        return as_status(call, saved, false);
+    if (already_signaled)
+        guest_set_u8(call, already_signaled, target->type->signaled(target, call->thread));
+    Completion completion = {key, context, information, status,
+                             (int32_t)status < 0 ? status_to_error(status) : 0};
+    return wait_packet_associate(packet, port, target, completion) ? STATUS_SUCCESS
+                                                                   : STATUS_INVALID_PARAMETER_1;
+}
+
+API(WINAPI, Uint, NtCancelWaitCompletionPacket, (Handle, handle), (Uint, remove_signaled))
+{
+    WaitPacket *packet = object_at(call, handle, &wait_packet_type);
+    if (!packet)
+        return STATUS_INVALID_HANDLE;
+    return wait_packet_cancel(packet) ? STATUS_SUCCESS : STATUS_CANCELLED;
+}
+
+API(WINAPI, Uint, RtlInitializeCriticalSectionAndSpinCount, (Ptr, section), (Uint, spin_count))
+{
+    critical_section_init(call, section, spin_count);
+    return STATUS_SUCCESS;
+}
+
+API(WINAPI, Uint, RtlInitializeCriticalSection, (Ptr, section))
+{
+    return API_BODY(RtlInitializeCriticalSectionAndSpinCount)(call, section, 0);
+}
+
+API(WINAPI, Uint, RtlInitializeCriticalSectionEx, (Ptr, section), (Uint, spin_count), (Uint, flags))
+{
+    return API_BODY(RtlInitializeCriticalSectionAndSpinCount)(call, section, spin_count);
+}
+
+API(WINAPI, Uint, RtlDeleteCriticalSection, (Ptr, section))
+{
+    critical_section_delete(call, section);
+    return STATUS_SUCCESS;
+}
+
+API(WINAPI, Uint, RtlEnterCriticalSection, (Ptr, section))
+{
+    critical_section_enter(call, section);
+    return STATUS_SUCCESS;
+}
+
+API(WINAPI, Uint, RtlLeaveCriticalSection, (Ptr, section))
+{
+    critical_section_leave(call, section);
+    return STATUS_SUCCESS;
+}
+
+API(WINAPI, Bool, RtlIsCriticalSectionLocked, (Ptr, section))
+{
+    return critical_section_owner(call, section) != 0;
+}
+
+API(WINAPI, Bool, RtlIsCriticalSectionLockedByThread, (Ptr, section))
+{
+    return critical_section_owner(call, section) == call->thread->id;
+}
+
+static uint32_t wait_status(bool woken) { return woken ? STATUS_SUCCESS : WAIT_TIMEOUT; }
+
+API(WINAPI, Uint, RtlSleepConditionVariableCS, (Ptr, condition), (Ptr, section), (Ptr, timeout))
+{
+    uint64_t deadline = deadline_from_pointer(call, timeout);
+    return wait_status(condition_wait_section(call, condition, section, deadline));
+}
+
+API(WINAPI, Uint, RtlSleepConditionVariableSRW, (Ptr, condition), (Ptr, lock), (Ptr, timeout),
+    (Uint, flags))
+{
+    uint64_t deadline = deadline_from_pointer(call, timeout);
+    return wait_status(condition_wait_srw(call, condition, lock, flags, deadline));
+}
+
+API(WINAPI, Uint, RtlWaitOnAddress, (Ptr, address), (Ptr, unwanted), (Word, size), (Ptr, timeout))
+{
+    if (!address_size_valid(size))
+        return STATUS_INVALID_PARAMETER;
+    uint64_t deadline = deadline_from_pointer(call, timeout);
+    return wait_status(address_wait(call, address, unwanted, size, deadline));
+}
+
+#define RTL_FORM_OF(name) API_FORWARD("Rtl" name, "kernel32", name)
+
+RTL_FORM_OF("TryEnterCriticalSection")
+RTL_FORM_OF("SetCriticalSectionSpinCount")
+RTL_FORM_OF("InitializeSRWLock")
+RTL_FORM_OF("AcquireSRWLockExclusive")
+RTL_FORM_OF("AcquireSRWLockShared")
+RTL_FORM_OF("TryAcquireSRWLockExclusive")
+RTL_FORM_OF("TryAcquireSRWLockShared")
+RTL_FORM_OF("ReleaseSRWLockExclusive")
+RTL_FORM_OF("ReleaseSRWLockShared")
+RTL_FORM_OF("InitializeConditionVariable")
+RTL_FORM_OF("WakeConditionVariable")
+RTL_FORM_OF("WakeAllConditionVariable")
+RTL_FORM_OF("InitializeSListHead")
+RTL_FORM_OF("InterlockedPushEntrySList")
+RTL_FORM_OF("InterlockedPushListSList")
+RTL_FORM_OF("InterlockedPushListSListEx")
+RTL_FORM_OF("InterlockedPopEntrySList")
+RTL_FORM_OF("InterlockedFlushSList")
+RTL_FORM_OF("QueryDepthSList")
+RTL_FORM_OF("GetCurrentProcessorNumber")
+RTL_FORM_OF("GetCurrentProcessorNumberEx")
+API_FORWARD("RtlWakeAddressSingle", "kernel32", "WakeByAddressSingle")
+API_FORWARD("RtlWakeAddressAll", "kernel32", "WakeByAddressAll")
+API_FORWARD("RtlRunOnceInitialize", "kernel32", "InitOnceInitialize")
+API_FORWARD("RtlExitUserThread", "kernel32", "ExitThread")
