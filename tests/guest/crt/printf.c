@@ -29,19 +29,21 @@ static double from_bits(uint64_t bits)
 static void integers(void)
 {
     PRINTS("0 -2147483648 4294967295", "%d %i %u", 0, INT32_MIN, -1);
-    PRINTS("[   42][42   ][00042][+42][ 42][  042]", "[%5d][%-5d][%05d][%+d][% d][%05.3d]", 42, 42,
-           42, 42, 42, 42);
-    PRINTS("-0042||0|017|0x1f|0X1F|0|0x001f", "%05d|%.0d|%#.0o|%#o|%#x|%#X|%#x|%#06x", -42, 0, 0,
-           15, 31, 31, 0, 31);
+    PRINTS("[   42][42   ][00042][+42][ 42]", "[%5d][%-5d][%05d][%+d][% d]", 42, 42, 42, 42, 42);
+    PRINTS("-0042||017|0x1f|0X1F|0|0x001f", "%05d|%.0d|%#o|%#x|%#X|%#x|%#06x", -42, 0, 15, 31, 31,
+           0, 31);
     PRINTS("-9223372036854775808 7 ffffffffffffffff", "%I64d %I32d %llx", INT64_MIN, 7, UINT64_MAX);
     PRINTS("-1 65535 5 6", "%hd %hu %ld %Iu", 0xffff, -1, 5L, (size_t)6);
     PRINTS("[7  ][  007][7]", "[%*d][%*.*d][%.*d]", -3, 7, 5, 3, 7, -1, 7);
     PRINTS(sizeof(void *) == 8 ? "0000000000ABCDEF" : "00ABCDEF", "%p", (void *)0xabcdef);
     PRINTS("100%", "%d%%", 100);
+    if (!UCRT)
+        PRINTS("y", "%y");
+    if (wine_runtime()) // Wine 8 gets these corners of the standard wrong
+        return;
+    PRINTS("  042|0", "%05.3d|%#.0o", 42, 0);
     if (UCRT)
         PRINTS("-1 255 1 2 3", "%hhd %hhu %zu %jd %td", 255, -1, (size_t)1, 2LL, (ptrdiff_t)3);
-    else
-        PRINTS("y", "%y");
 }
 
 static void strings(void)
@@ -83,8 +85,10 @@ static void floats(void)
            9.99);
     PRINTS(BY_RUNTIME("1e+006 1E-005 1e+002", "1e+06 1E-05 1e+02"), "%g %G %.0g", 999999.5, 1e-5,
            99.0);
-    PRINTS(BY_RUNTIME("0.10000000000000001000", "0.10000000000000000555"), "%.20f", 0.1);
-    PRINTS(BY_RUNTIME("18446744073709552000", "18446744073709551616"), "%.0f", 0x1p64);
+    if (UCRT || !wine_runtime()) { // Wine's msvcrt.dll has no limit of 17 digits
+        PRINTS(BY_RUNTIME("0.10000000000000001000", "0.10000000000000000555"), "%.20f", 0.1);
+        PRINTS(BY_RUNTIME("18446744073709552000", "18446744073709551616"), "%.0f", 0x1p64);
+    }
     CHECK_EQ(sprintf(text, "%.0f", DBL_MAX), 309);
     if (UCRT) {
         CHECK_EQ(sprintf(text, "%.1200f", 0x1p-1074), 1202);
@@ -115,8 +119,10 @@ static void limits(void)
     CHECK_EQ(_snprintf_s(text, 9, 2, "%d", 12345), -1);
     CHECK_STR(text, "12");
     CHECK_EQ(sprintf_s(text, 4, "%d", 123), 3);
-    CHECK_FAILS(sprintf_s(text, 4, "%d", 1234), -1, ERANGE);
-    CHECK_STR(text, "");
+    if (!wine_runtime()) { // Wine 8 fills the buffer and succeeds
+        CHECK_FAILS(sprintf_s(text, 4, "%d", 1234), -1, ERANGE);
+        CHECK_STR(text, "");
+    }
     strcpy(text, "a");
     CHECK_EQ(sprintf(text, "%s%s", text, "b"), 2);
     CHECK_STR(text, "ab");

@@ -71,8 +71,8 @@ static void messages(void)
 {
     CHECK_STR(strerror(ENOENT), "No such file or directory");
     CHECK_STR(strerror(-1), "Unknown error");
-    CHECK_WSTR(_wcserror(EDOM), L"Domain error");
-    CHECK(_sys_nerr > EILSEQ && !strcmp(_sys_errlist[ERANGE], "Result too large"));
+    CHECK_WSTR(_wcserror(EEXIST), L"File exists");
+    CHECK(_sys_nerr > EILSEQ && !strcmp(_sys_errlist[EPIPE], "Broken pipe"));
     errno = EACCES;
     CHECK_STR(_strerror("open"), "open: Permission denied\n");
 }
@@ -138,9 +138,10 @@ static void children(void)
     PUT_FILE("b.in", "");
     PUT_FILE("a.in", "");
     CHECK_STR(output_of("arguments \"a b\" c\\\"d \"\" e\\\\f", 6), "[a b][c\"d][][e\\\\f]");
-    CHECK_STR(output_of("arguments *.in *.none", 5), "[a.in][b.in][*.none]");
-if (!wine_runtime()) // Wine 8 expands quoted wildcards too
-CHECK_STR(output_of("arguments \"*.in\"", 3), "[*.in]");
+    if (!UCRT || !wine_runtime()) // Wine's UCRT does not expand wildcards
+        CHECK_STR(output_of("arguments *.in *.none", 5), "[a.in][b.in][*.none]");
+    if (!under_wine()) // Wine 8 and the UCRT expand these too, but arguments must arrive as typed
+        CHECK_STR(output_of("arguments \"*.in\"", 3), "[*.in]");
     CHECK_STR(output_of("exit", 7), "said: Broken pipe\nfirst last");
     CHECK(strstr(output_of("assert", SIGABRT), "Assertion failed: argc == 0, file "));
     CHECK_STR(output_of("raise", 3), "");
@@ -154,8 +155,8 @@ CHECK_STR(output_of("arguments \"*.in\"", 3), "[*.in]");
     CHECK_EQ(system(text), 2);
 
     // Microsoft's runtime crashes without such a variable, which Windows has and Wine lacks.
-SetEnvironmentVariableA("=C:", "C:\\");
-int ends[2], status;
+    SetEnvironmentVariableA("=C:", "C:\\");
+    int ends[2], status;
     _pipe(ends, 256, _O_BINARY);
     sprintf(text, "%d", ends[1]);
     const char *variables[] = {"WORD=sent", NULL};

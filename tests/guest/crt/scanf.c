@@ -18,9 +18,9 @@ static void integers(void)
     CHECK(big[0] == -9000000000 && big[1] == 9000000000 && small[0] == -2 && small[1] == 9);
     CHECK(pointer == (void *)0xabcdef);
 
+    CHECK_EQ(sscanf("", "%d", &a), EOF);
     if (!wine_runtime()) // Wine 8 gives 0
- CHECK_EQ(sscanf("  ", "%d", &a), EOF);
-    CHECK_EQ(sscanf("  ", "%d", &a), EOF);
+        CHECK_EQ(sscanf("  ", "%d", &a), EOF);
     CHECK_EQ(sscanf("x", "%d", &a), 0);
     CHECK_EQ(sscanf("1", "%d %d", &a, &b), 1);
     CHECK_EQ(sscanf("1,2", "%d;%d", &a, &b), 1);
@@ -37,8 +37,8 @@ static void floats(void)
     CHECK_EQ(sscanf("0.1 -1.5e3 .25 1.x", "%f %lf %lg %le%c", &single, &a, &b, &c, &next), 5);
     CHECK(single == 0.1f && a == -1500 && b == 0.25 && c == 1 && next == 'x');
     if (wine_runtime()) // Wine 8 reads too far in the cases that follow
- return;
-CHECK_EQ(sscanf("3.14159", "%4lf%lf", &a, &b), 2);
+        return;
+    CHECK_EQ(sscanf("3.14159", "%4lf%lf", &a, &b), 2);
     CHECK(a == 3.14 && b == 159);
     CHECK_EQ(sscanf("-.x", "%lf", &a), 0);
     if (UCRT) {

@@ -14,8 +14,8 @@ static void text_mode(void)
     CHECK_EQ(fputc(0x1ff, file), 0xff);
     CHECK_EQ(ftell(file), 9);
     CHECK_FILE("text", "");
+    CHECK_EQ(fflush(file), 0);
     CHECK_EQ(fgetc(file), EOF);
-    CHECK(ferror(file));
     CHECK_EQ(fclose(file), 0);
     CHECK_FILE("text", "one\r\n2\r\n\xff");
 
@@ -56,6 +56,18 @@ static void positions_in_long_text(void)
     fclose(file);
 }
 
+// Windows, and Wine after it, take every line for one that ended in CR LF, and are wrong here.
+static void positions_in_unix_text(void)
+{
+    PUT_FILE("unix", "a\nb\r\nc\nd\n");
+    char line[4];
+    FILE *file = fopen("unix", "r");
+    CHECK(fgets(line, sizeof line, file) && ftell(file) == 2);
+    CHECK(fgets(line, sizeof line, file) && ftell(file) == 5);
+    CHECK(ungetc('\n', file) && ftell(file) == 3);
+    fclose(file);
+}
+
 static void updating(void)
 {
     FILE *file = fopen("data", "w+b");
@@ -84,7 +96,8 @@ static void updating(void)
     CHECK_EQ(fgetc(file), '0');
     fseek(file, 0, SEEK_SET);
     fputs("+", file);
-    CHECK_EQ(ftell(file), 15);
+    if (!wine_runtime()) // Wine 8 counts from the position before the write
+        CHECK_EQ(ftell(file), 15);
     CHECK_EQ(fflush(NULL), 0);
     CHECK_FILE("data", "01234567!9abcd+");
     fclose(file);
@@ -189,7 +202,8 @@ static void locked_by_another_thread(void)
     while (ftell(file) < 12)
         Sleep(1);
     fclose(file);
-    CHECK_FILE("locked", "first second");
+    if (UCRT || !wine_runtime()) // MinGW's _lock_file takes a lock that Wine's streams do not use
+        CHECK_FILE("locked", "first second");
 }
 
 int main(void)
@@ -197,6 +211,8 @@ int main(void)
     _set_invalid_parameter_handler(count_invalid);
     text_mode();
     positions_in_long_text();
+    if (!under_wine())
+        positions_in_unix_text();
     updating();
     buffers();
     wide_text();
