@@ -27,12 +27,16 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
     return 0;
 }
 
-static void anchors_clear(Anchors *anchors)
+static void remove_tree(const char *directory)
 {
     enum { OPEN_DIRECTORIES = 16 };
-    if (anchors->private_directory)
-        nftw(anchors->private_directory, remove_entry, OPEN_DIRECTORIES,
-             FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+    if (directory)
+        nftw(directory, remove_entry, OPEN_DIRECTORIES, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+}
+
+static void anchors_clear(Anchors *anchors)
+{
+    remove_tree(anchors->private_directory);
     g_free(anchors->private_directory);
     g_clear_pointer(&anchors->list, g_array_unref);
     g_clear_pointer(&anchors->names, g_hash_table_unref);
@@ -90,6 +94,42 @@ const char *path_private_directory(Session *session)
         g_mkdir_with_parents(folder, S_IRWXU);
     }
     return anchors->private_directory = real_path(directory);
+}
+
+void path_remove_private_directory(Session *session)
+{
+    remove_tree(anchors_of(session)->private_directory);
+}
+
+char **path_writable_in_sandbox(Session *session)
+{
+    GPtrArray *paths = g_ptr_array_new();
+    g_ptr_array_add(paths, real_path("."));
+    for (char **path = session->options->allow_write; *path; path++)
+        g_ptr_array_add(paths, real_path(*path));
+    g_ptr_array_add(paths, g_strdup(path_private_directory(session)));
+    g_ptr_array_add(paths, NULL);
+    return (char **)g_ptr_array_free(paths, FALSE);
+}
+
+// What follows folder in host, if host is that folder or lies below it; otherwise NULL.
+static const char *path_below(const char *folder, const char *host)
+{
+    size_t length = strcmp(folder, "/") == 0 ? 0 : strlen(folder);
+    bool below = strncmp(host, folder, length) == 0 && (!host[length] || host[length] == '/');
+    return below ? host + length : NULL;
+}
+
+bool anchor_allows_writing(Session *session, const char *host)
+{
+    if (!session->options->sandbox)
+        return true;
+    g_autofree char *real = real_path(host);
+    g_auto(GStrv) writable = path_writable_in_sandbox(session);
+    for (char **folder = writable; *folder; folder++)
+        if (path_below(*folder, real))
+            return true;
+    return false;
 }
 
 static bool is_named(const char *guest, const char *part)
@@ -152,10 +192,8 @@ void anchor_remember(Session *session, const char *host, const char *guest)
 // The guest's name for host if that is the anchor's folder or lies below it; otherwise NULL.
 static char *name_below(const Anchor *anchor, const char *host)
 {
-    size_t length = strcmp(anchor->host, "/") == 0 ? 0 : strlen(anchor->host);
-    if (strncmp(host, anchor->host, length) != 0 || (host[length] && host[length] != '/'))
-        return NULL;
-    return g_strdelimit(g_strconcat(anchor->guest, host + length, NULL), "/", '\\');
+    const char *rest = path_below(anchor->host, host);
+    return rest ? g_strdelimit(g_strconcat(anchor->guest, rest, NULL), "/", '\\') : NULL;
 }
 
 static char *name_in_folder(GArray *list, const char *folder, const char *file)

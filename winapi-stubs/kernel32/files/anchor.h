@@ -12,3 +12,7 @@ int anchor_locate(Call *call, char *const *parts, PathTarget *location);
 
 // Has path_from_host() give this name for this Linux path from now on.
 void anchor_remember(Session *session, const char *host, const char *guest);
+
+// False for a file that --sandbox keeps the guest from writing. The kernel enforces that itself,
+// but not for a file's mode and times.
+bool anchor_allows_writing(Session *session, const char *host);

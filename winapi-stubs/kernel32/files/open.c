@@ -1,5 +1,6 @@
 // Opens and creates files by path: dispositions, sharing modes and devices.
 #include "winapi-stubs/core/api.h"
+#include "winapi-stubs/kernel32/files/anchor.h"
 #include "winapi-stubs/kernel32/files/disk.h"
 #include "winapi-stubs/kernel32/files/input.h"
 #include "winapi-stubs/kernel32/files/pipe.h"
@@ -103,6 +104,8 @@ static uint32_t open_existing(Call *call, const PathTarget *location, const File
     uint32_t error = check_existing(opening, access, node, status);
     if (error)
         return error;
+    if (access & FILE_WRITE_ATTRIBUTES && !anchor_allows_writing(process->session, location->host))
+        return ERROR_ACCESS_DENIED;
     bool has_data = S_ISREG(status->st_mode) && access & (READING | WRITING);
     int mode = has_data ? host_mode(access) | (truncates(opening) ? O_TRUNC : 0) : O_PATH;
     int fd = open(location->host, mode | O_CLOEXEC | (S_ISLNK(status->st_mode) ? O_NOFOLLOW : 0));
@@ -110,7 +113,7 @@ static uint32_t open_existing(Call *call, const PathTarget *location, const File
         return error_from_host();
     if (truncates(opening))
         node_written(process->session, node);
-    if (opening->disposition == CREATE_ALWAYS)
+    if (opening->disposition == CREATE_ALWAYS && has_data)
         node_set_attributes(node, fd, opening->flags | FILE_ATTRIBUTE_ARCHIVE);
     if (has_data && access & READING && !node->changed && node->reader_id != process->id) {
         node->reader_id = process->id;

@@ -45,3 +45,8 @@ char *path_search_standard(Call *call, const char *name, const char *extension);
 // The Linux directory that holds the session's private folders, made at the first call. NULL with
 // errno set if it cannot be made.
 const char *path_private_directory(Session *session);
+// The end of the session does this too.
+void path_remove_private_directory(Session *session);
+
+// The Linux paths, without symbolic links, at or below which --sandbox lets the guest write.
+char **path_writable_in_sandbox(Session *session);
