@@ -1,4 +1,5 @@
 // The runtime's small windows on the system: its version, the process's id, and sleeping.
+#include "winapi-stubs/crt/startup/exit.h"
 #include "winapi-stubs/crt/variable.h"
 #include "winapi-stubs/kernel32/sync/wait.h"
 
@@ -43,4 +44,16 @@ API(CDECL, Void, _sleep, (Uint, milliseconds))
 API(CDECL, Void, _beep, (Uint, frequency), (Uint, milliseconds))
 {
     API_BODY(_sleep)(call, milliseconds);
+}
+
+// Debug builds for x86 call this after each call, having compared ESP with what it should be. It
+// must keep that call's result.
+API(CDECL, Uint64, _chkesp)
+{
+    enum { ZERO_FLAG = 0x40 };
+    Registers registers;
+    call_caller_registers(call, &registers);
+    if (!(registers.flags & ZERO_FLAG))
+        crt_abort(call);
+    return registers.general[RDX] << 32 | registers.general[RAX];
 }

@@ -107,7 +107,7 @@ static bool show_early(const Stream *stream)
         return false;
     const Preview *preview = preview_of(stream->call->process);
     const Descriptor *descriptor = descriptor_find(stream->call, STANDARD_OUTPUT);
-    return descriptor && descriptor->type == FILE_TYPE_CHAR &&
+    return descriptor && file_is_host_terminal(stream->call, descriptor->handle) &&
            (preview->file == stream->file || !preview->shown) &&
            write_buffer(stream, stream_waiting(stream), true);
 }
