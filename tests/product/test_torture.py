@@ -17,8 +17,8 @@ from support import ARCHES, CACHE, Result, peprof, tool, wine
 
 SOURCE_PACKAGE = Path("/usr/src/gcc-12")
 SUITE = CACHE / "gcc-testsuite"
-# ieee.exp gives these to its folder, so that x87's extra precision stays out of the results.
-IEEE_FLAGS = ["-fno-inline", "-ffloat-store"]
+# What the ieee folder's own driver adds, so that x87's extra precision stays out of the results.
+IEEE_FLAGS = {"x86_64": ["-fno-inline"], "i686": ["-fno-inline", "-ffloat-store"]}
 SECONDS_PER_PROGRAM = 120
 
 
@@ -36,11 +36,14 @@ def sources() -> list[Path]:
     return sorted([*folder.glob("*.c"), *folder.glob("ieee/*.c")])
 
 
-def flags(source: Path) -> list[str]:
+def flags(source: Path, arch: str) -> list[str]:
     """The options that GCC's own driver would use, but for those that depend on the target."""
     wanted = re.findall(r'dg-(?:additional-)?options (?:\{ )?"([^"]*)"(?: \})?\s*\}',
                         source.read_text(errors="replace"))
-    return ["-O2", "-w", *(IEEE_FLAGS if source.parent.name == "ieee" else []),
+    script = source.with_suffix(".x")
+    if script.exists():
+        wanted += re.findall(r'^lappend additional_flags "([^"]*)"', script.read_text(), re.M)
+    return ["-O2", "-w", *(IEEE_FLAGS[arch] if source.parent.name == "ieee" else []),
             *" ".join(wanted).split()]
 
 
@@ -51,7 +54,7 @@ def built(source: Path, arch: str) -> Path | None:
     if not program.exists() and not refusal.exists():
         program.parent.mkdir(exist_ok=True)
         draft = program.with_suffix(".draft")
-        result = subprocess.run([tool(arch, "gcc"), *flags(source), "-s", source, "-o", draft],
+        result = subprocess.run([tool(arch, "gcc"), *flags(source, arch), "-s", source, "-o", draft],
                                 capture_output=True)
         if result.returncode == 0:
             draft.replace(program)

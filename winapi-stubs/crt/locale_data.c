@@ -5,6 +5,7 @@
 #include "winapi-stubs/core/api.h"
 #include "winapi-stubs/crt/ctype.h"
 #include "winapi-stubs/crt/multibyte.h"
+#include "winapi-stubs/kernel32/sync/lock.h"
 
 enum { LCID_EN_US = 0x409, LCONV_SIZE = 0xa0, NOT_AVAILABLE = 127 };
 
@@ -22,6 +23,7 @@ typedef struct LocaleData {
     Ptr variables;
     Ptr conventions[2][2]; // by whether LC_NUMERIC and LC_MONETARY are US English
     Ptr names, en_us;
+    Ptr lock;
 } LocaleData;
 PROCESS_STATE(LocaleData, locale_data, NULL)
 
@@ -109,6 +111,20 @@ API(CDECL, Ptr, ___lc_locale_name_func)
                        is_english(call, category) ? data->en_us : 0);
     return data->names;
 }
+
+// Microsoft's C++ library guards its own locales with this.
+static Ptr lock(Call *call)
+{
+    LocaleData *data = locale_data(call->process);
+    if (!data->lock) {
+        data->lock = guest_static(call, critical_section_size(call));
+        critical_section_init(call, data->lock, 0);
+    }
+    return data->lock;
+}
+
+API(CDECL, Void, _lock_locales) { critical_section_enter(call, lock(call)); }
+API(CDECL, Void, _unlock_locales) { critical_section_leave(call, lock(call)); }
 
 // The strings of struct lconv, in order, as US English has them.
 static const struct {

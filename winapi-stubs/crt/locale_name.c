@@ -42,7 +42,8 @@ static const char *cut(char *text, char separator)
 static bool is_us_english(char *name)
 {
     const char *country = cut(name, '_');
-    return (!*name || is_among(name, languages)) && (!country || is_among(country, countries));
+    return country ? is_among(name, languages) && is_among(country, countries)
+                   : !*name || is_among(name, languages);
 }
 
 bool locale_code_page_exists(Call *call, unsigned code_page)

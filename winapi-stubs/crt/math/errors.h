@@ -11,7 +11,7 @@ typedef enum MathError {
     MATH_UNDERFLOW,
 } MathError;
 
-// Returns result, or what the program's _matherr put in its place.
+// Returns result, or what the program's _matherr put in its place. An underflow sets no errno.
 double math_error(Call *call, MathError error, double x, double y, double result);
 
 // The NaN that an invalid operation gives on x86, whatever it gives on the host.

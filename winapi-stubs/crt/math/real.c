@@ -8,6 +8,22 @@
 // Bessel functions take time in proportion to their order.
 enum { LARGEST_BESSEL_ORDER = 1 << 20 };
 
+// Some of the UCRT's functions give a positive NaN for a domain error, as printf shows.
+static double positive_if_invalid(Call *call, double x, double y, double result)
+{
+    return call->ucrt && isnan(result) && !isunordered(x, y) ? NAN : result;
+}
+
+static double plain_positive(Call *call, double x, double y, double result)
+{
+    return positive_if_invalid(call, x, y, math_plain(call, x, y, result));
+}
+
+static double poles_positive(Call *call, double x, double y, double result)
+{
+    return positive_if_invalid(call, x, y, math_with_poles(call, x, y, result));
+}
+
 #define UNARY(name, check)                                                                         \
     API(CDECL, Double, name, (Double, x)) { return check(call, x, 0, name(x)); }                   \
     API(CDECL, Float, name##f, (Float, x)) { return (float)check(call, x, 0, name##f(x)); }        \
@@ -22,11 +38,11 @@ enum { LARGEST_BESSEL_ORDER = 1 << 20 };
     API_ALIAS(#name "l", #name)
 
 UNARY(acos, math_plain)
-UNARY(acosh, math_plain)
+UNARY(acosh, plain_positive)
 UNARY(asin, math_plain)
 UNARY(asinh, math_plain)
 UNARY(atan, math_plain)
-UNARY(atanh, math_with_poles)
+UNARY(atanh, poles_positive)
 UNARY(cbrt, math_plain)
 UNARY(cos, math_plain)
 UNARY(cosh, math_plain)
@@ -38,7 +54,7 @@ UNARY(expm1, math_plain)
 UNARY(lgamma, math_with_poles)
 UNARY(log, math_with_poles)
 UNARY(log10, math_with_poles)
-UNARY(log1p, math_with_poles)
+UNARY(log1p, poles_positive)
 UNARY(log2, math_with_poles)
 UNARY(logb, math_with_poles)
 UNARY(sin, math_plain)
@@ -46,17 +62,17 @@ UNARY(sinh, math_plain)
 UNARY(sqrt, math_plain)
 UNARY(tan, math_plain)
 UNARY(tanh, math_plain)
-UNARY(tgamma, math_with_poles)
+UNARY(tgamma, poles_positive)
 
 BINARY(atan2, math_plain)
 BINARY(fdim, math_plain)
 BINARY(fmax, math_plain)
 BINARY(fmin, math_plain)
-BINARY(fmod, math_plain)
+BINARY(fmod, plain_positive)
 BINARY(hypot, math_plain)
 BINARY(nextafter, math_plain)
 BINARY(pow, math_growing)
-BINARY(remainder, math_plain)
+BINARY(remainder, plain_positive)
 
 API_ALIAS("_hypot", "hypot")
 API_ALIAS("_hypotf", "hypotf")

@@ -50,8 +50,7 @@ static Digits rounded(Call *call, Digits all, int64_t count)
 static Digits significant_digits(Call *call, double value, int count)
 {
     Digits digits = rounded(call, all_digits(call, value), MAX(count, 0));
-    if (count > 0)
-        digits.text[MIN(count, MOST_DIGITS)] = '\0';
+    digits.text[CLAMP(count, 0, MOST_DIGITS)] = '\0';
     return digits;
 }
 
@@ -129,6 +128,8 @@ static const char *with_point(Call *call, const char *digits, int whole)
 
 API(CDECL, Int, _gcvt_s, (Ptr, buffer), (Word, capacity), (Double, value), (Int, count))
 {
+    if (call->ucrt && !isfinite(value))
+        return write_text(call, buffer, capacity, call_printf(call, "%f", value));
     count = MAX(count, 1);
     Digits digits = significant_digits(call, value, count);
     bool fixed = digits.point >= 0 && digits.point <= count;

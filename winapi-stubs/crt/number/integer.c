@@ -21,10 +21,10 @@ static unsigned digit_value(const Call *call, unsigned unit)
     return g_ascii_isalpha(unit) ? (unit | ('a' - 'A')) - 'a' + 10 : LARGEST_BASE;
 }
 
+// As in Microsoft's runtimes, a prefix that no digit follows makes the text no number at all.
 static bool has_hex_prefix(Call *call, Ptr text, uint64_t at)
 {
-    return unit_at(call, text, at) == '0' && (unit_at(call, text, at + 1) | ('a' - 'A')) == 'x' &&
-           digit_value(call, unit_at(call, text, at + 2)) < 16;
+    return unit_at(call, text, at) == '0' && (unit_at(call, text, at + 1) | ('a' - 'A')) == 'x';
 }
 
 static ParsedInteger parse_integer(Call *call, Ptr text, Ptr end, unsigned base)

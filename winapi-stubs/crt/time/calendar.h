@@ -6,8 +6,8 @@
 enum { SECONDS_PER_MINUTE = 60, SECONDS_PER_HOUR = 3600, SECONDS_PER_DAY = 86400 };
 enum { DAYS_PER_WEEK = 7, MONTHS_PER_YEAR = 12, TM_FIRST_YEAR = 1900 };
 
-// The end of the year 3000, and of 18 January 2038: the last times that the runtime accepts.
-#define LAST_TIME64 INT64_C(32535215999)
+// The last times that the runtime accepts: in January 3001 and January 2038.
+#define LAST_TIME64 INT64_C(0x793582aff)
 #define LAST_TIME32 INT64_C(0x7fffd27f)
 
 // Laid out as in the guest.
