@@ -54,8 +54,8 @@ def built(source: Path, arch: str) -> Path | None:
     if not program.exists() and not refusal.exists():
         program.parent.mkdir(exist_ok=True)
         draft = program.with_suffix(".draft")
-        result = subprocess.run([tool(arch, "gcc"), *flags(source, arch), "-s", source, "-o", draft],
-                                capture_output=True)
+        command = [tool(arch, "gcc"), *flags(source, arch), "-s", str(source), "-o", str(draft)]
+        result = subprocess.run(command, capture_output=True)
         if result.returncode == 0:
             draft.replace(program)
         else:

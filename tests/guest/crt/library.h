@@ -2,17 +2,7 @@
 // one.
 #pragma once
 
-#include "check.h"
-
-#include <errno.h>
-#include <stdint.h>
-#include <stdlib.h>
-
-#ifdef _UCRT
-enum { UCRT = 1 };
-#else
-enum { UCRT = 0 };
-#endif
+#include "runtime.h"
 
 static inline void *exported(const char *dll, const char *name)
 {
@@ -36,15 +26,9 @@ static inline void *runtime_export(const char *name)
 #define CHECK_ERRNO(expression, expected, error)                                                   \
     (errno = 0, CHECK_EQ(expression, expected), CHECK_EQ(errno, error))
 
-static inline void ignore_invalid(const wchar_t *expression, const wchar_t *function,
-                                  const wchar_t *file, unsigned line, uintptr_t reserved)
-{
-    (void)expression, (void)function, (void)file, (void)line, (void)reserved;
-}
-
 // Lets the UCRT carry on after an invalid parameter, as msvcrt.dll does.
 static inline void tolerate_invalid_parameters(void)
 {
     if (UCRT)
-        DLL(_set_invalid_parameter_handler)(ignore_invalid);
+        DLL(_set_invalid_parameter_handler)(count_invalid);
 }

@@ -147,7 +147,7 @@ static void errors(void)
     CHECK_ERRNO(DLL(acos)(2), 42, 0);
     DLL(__setusermatherr)(NULL);
     // printf shows the sign of a NaN. Wine's are all negative.
-    CHECK(signbit(DLL(sqrt)(-1)) && (!signbit(DLL(fmod)(1, 0)) == UCRT || under_wine()));
+    CHECK(signbit(DLL(sqrt)(-1)) && ((signbit(DLL(fmod)(1, 0)) == 0) == UCRT || wine_runtime()));
 }
 
 static void control_word(void)
@@ -225,7 +225,7 @@ static void environment(void)
     CHECK_EQ(DLL_AS(int, fesetenv, void *)(&saved), 0);
     CHECK_EQ(DLL_AS(int, __fpe_flt_rounds, void)(), 1);
     // On x86, Wine leaves the x87's flags as they are.
-    CHECK(!DLL_AS(int, fetestexcept, int)(SW_INVALID) || under_wine());
+    CHECK(!DLL_AS(int, fetestexcept, int)(SW_INVALID) || wine_runtime());
 
     int quotient;
     CHECK(DLL(remquo)(11, 4, &quotient) == -1 && quotient == 3 && DLL(ilogb)(0) == INT_MIN);
@@ -244,7 +244,7 @@ static void complex_numbers(void)
     Complex z = DLL_AS(Complex, _Cbuild, double, double)(-3, 4);
     CHECK(z.real == -3 && z.imaginary == 4 && DLL_AS(double, creal, Complex)(z) == -3);
     // Wine 8 has no other complex function.
-    if (under_wine())
+    if (wine_runtime())
         return;
     Complex root = DLL_AS(Complex, csqrt, Complex)(z);
     CHECK(root.real == 1 && root.imaginary == 2 && DLL_AS(double, cabs, Complex)(z) == 5);

@@ -31,7 +31,7 @@ static void integers_from_text(void)
     }
     // Against the standard, a prefix without digits is no number. Wine reads its zero.
     char *bare = "0x", *end;
-    CHECK(strtol(bare, &end, 16) == 0 && (end == bare || under_wine()));
+    CHECK(strtol(bare, &end, 16) == 0 && (end == bare || wine_runtime()));
     CHECK_ERRNO(strtol("1", NULL, 37), 0, EINVAL);
     CHECK_ERRNO(strtoul("-1", NULL, 10), ULONG_MAX, 0);
     CHECK_ERRNO(strtoul("4294967296", NULL, 10), ULONG_MAX, ERANGE);
@@ -86,7 +86,7 @@ static void reals_from_text(void)
               __LINE__, rows[i].text);
     }
     // Wine's UCRT also takes the d.
-    if (!UCRT || !under_wine())
+    if (!UCRT || !wine_runtime())
         CHECK(DLL(strtod)("1d2", NULL) == (UCRT ? 1 : 100));
     char long_text[304] = "1";
     memset(long_text + 1, '0', 300);
@@ -94,9 +94,9 @@ static void reals_from_text(void)
 #ifdef _UCRT
     char *end;
     CHECK(isnan(DLL(strtod)("nan(ind)!", &end)) &&
-          (*end == '!' || under_wine())); // Wine stops at (
+          (*end == '!' || wine_runtime())); // Wine stops at (
     // Through a double this would be rounded twice, to 1, as it is by Wine.
-    CHECK(DLL(strtof)("1.00000005960464477539062501", NULL) == 1 + FLT_EPSILON || under_wine());
+    CHECK(DLL(strtof)("1.00000005960464477539062501", NULL) == 1 + FLT_EPSILON || wine_runtime());
 #endif
 }
 
@@ -118,7 +118,7 @@ static void reals_to_text(void)
     CHECK_STR(_gcvt(-123456789012.3, 12, text), "-123456789012");
     CHECK_STR(_gcvt(-0.1234567890123, 12, text), "-0.123456789012");
     // Wine formats with %g, which changes to an exponent only below 1e-4.
-    if (!under_wine())
+    if (!wine_runtime())
         CHECK_STR(_gcvt(-0.01234567890123, 12, text), "-1.23456789012e-002");
 }
 
@@ -136,6 +136,24 @@ static void ntdll_helpers(void)
     CHECK_EQ(value, -16);
 }
 #endif
+
+// Probes 64 KB of stack. On x86 that also allocates them.
+static void stack_probe(void)
+{
+    uintptr_t size = 0x10000;
+#ifdef __i386__
+    __asm__ volatile("mov %%esp, %%edi; call *%1; sub %%esp, %%edi; add %%edi, %%esp; mov %%edi, %0"
+                     : "+a"(size)
+                     : "S"(exported("ntdll.dll", "_chkstk"))
+                     : "edi", "ecx", "memory");
+#else
+    __asm__ volatile("call *%1"
+                     : "+a"(size)
+                     : "S"(exported("ntdll.dll", "__chkstk"))
+                     : "r10", "r11", "memory");
+#endif
+    CHECK_EQ(size, 0x10000);
+}
 
 static void arithmetic(void)
 {
@@ -167,5 +185,6 @@ int main(void)
     reals_from_text();
     reals_to_text();
     arithmetic();
+    stack_probe();
     return checks_done();
 }

@@ -67,7 +67,7 @@ static void copying(void)
     CHECK(memcmp(strncpy(text, "ab", 4), "ab\0\0####", 8) == 0);
     CHECK_STR(strncat(strcat(text, "c"), "defg", 2), "abcde");
     CHECK_STR(_strrev(text), "edcba");
-    CHECK(_strnset(text, 'x', 2) == text || under_wine()); // Wine returns the end of the run
+    CHECK(_strnset(text, 'x', 2) == text || wine_runtime()); // Wine returns the end of the run
     CHECK_STR(text, "xxcba");
     CHECK_STR(_strupr(_strdup(text)), "XXCBA");
     CHECK_STR(_strlwr(_strset(text, 'Q')), "qqqqq");
@@ -172,7 +172,7 @@ static void sorting(void)
 
     // Wine's qsort leaves the array when the comparator contradicts itself.
     array_start = values, array_end = values + 100, comparisons = 0;
-    for (int mode = -1; mode <= 2 && !under_wine(); mode++)
+    for (int mode = -1; mode <= 2 && !wine_runtime(); mode++)
         DLL(qsort_s)(values, 100, sizeof *values, at_whim, &mode);
     CHECK_EQ(comparisons, 0);
 }

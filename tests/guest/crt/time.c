@@ -37,7 +37,7 @@ static void calendar(void)
     tm = (struct tm){.tm_year = 125, .tm_mon = -10, .tm_mday = 0, .tm_sec = -1};
     CHECK_EQ(_mktime64(&tm), 1709164799);
     CHECK(tm.tm_mon == 1 && tm.tm_mday == 28 && tm.tm_hour == 23 && tm.tm_wday == 3);
-    CHECK_EQ(DLL(_mktime32)(&(struct tm){.tm_year = 139, .tm_mday = 1}) == -1 || under_wine(),
+    CHECK_EQ(DLL(_mktime32)(&(struct tm){.tm_year = 139, .tm_mday = 1}) == -1 || wine_runtime(),
              1); // Wine wraps
     CHECK_EQ(_mktime64(&(struct tm){.tm_year = 60, .tm_mday = 1}), -1);
     CHECK(DLL(_difftime64)(5, 7) == -2);
@@ -57,7 +57,7 @@ static void text(void)
     else
         CHECK(!formatted("%F", &tm));
     CHECK(!formatted("%b", &(struct tm){.tm_mon = 12}) && !formatted("%Q", &tm));
-    if (UCRT && !under_wine()) // Wine lacks the modifiers
+    if (UCRT && !wine_runtime()) // Wine lacks the modifiers
         CHECK_STR(formatted("%Ey %Od", &tm), "21 03");
     char small[4];
     CHECK_ERRNO(strftime(small, sizeof small, "%Y", &tm), 0, ERANGE);
@@ -80,7 +80,7 @@ static void zones(void)
     use_zone("TZ=EST5EDT");
     CHECK(_timezone == 5 * 3600 && _daylight && hour_at(winter) == 9);
     // Wine keeps only two letters of each name.
-    if (!under_wine()) {
+    if (!wine_runtime()) {
         CHECK_STR(_tzname[1], "EDT");
         CHECK_STR(formatted("%Z", _localtime64(&winter)), "EST");
         if (UCRT)
