@@ -30,3 +30,6 @@ target_link_libraries(peprof-collector PRIVATE stubs)
 # Relocating Unicorn's and Capstone's tables would take longer than a short run does.
 target_link_options(peprof PRIVATE -no-pie)
 target_link_options(peprof-collector PRIVATE -no-pie)
+
+# Probing would touch all that lies between two stacks.
+set_source_files_properties(emu/coroutine.c PROPERTIES COMPILE_OPTIONS -fno-stack-clash-protection)

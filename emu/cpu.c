@@ -53,9 +53,14 @@ static bool fill_tlb(uc_engine *uc, uint64_t page, uc_mem_type access, uc_tlb_en
                !(rights & (access == UC_MEM_WRITE ? MAY_WRITE : MAY_READ))) {
         return refuse_page(cpu, page, access);
     }
-    entry->perms = (rights & MAY_READ ? UC_PROT_READ : 0) |
-                   (rights & MAY_WRITE ? UC_PROT_WRITE : 0) |
-                   (memory->pages[page >> PAGE_SHIFT] & PAGE_HAS_CODE ? UC_PROT_EXEC : 0);
+    uint8_t *bits = &memory->pages[page >> PAGE_SHIFT];
+    if (access == UC_MEM_WRITE && (*bits & PAGE_PRIVATE) == PAGE_HAS_CODE) {
+        *bits |= PAGE_REWRITTEN;
+        cpu->events.rewriting(cpu->events.context, page);
+    }
+    bool writable = rights & MAY_WRITE && (*bits & PAGE_PRIVATE) != PAGE_HAS_CODE;
+    entry->perms = (rights & MAY_READ ? UC_PROT_READ : 0) | (writable ? UC_PROT_WRITE : 0) |
+                   (*bits & PAGE_HAS_CODE ? UC_PROT_EXEC : 0);
     return true;
 }
 

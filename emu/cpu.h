@@ -16,6 +16,10 @@ typedef struct CpuEvents {
     // Before an instruction that was given to cpu_watch(), on the same terms. The handler may
     // change the flags only if it also sets the pc.
     CodeHandler *watch;
+    // Before the guest first writes to a page with code, which then has PAGE_REWRITTEN. If it
+    // changes the running translation, that starts again at the writing instruction, cut to just
+    // it.
+    void (*rewriting)(void *context, Address page);
     uint64_t (*timestamp)(void *context);
     void *context;
 } CpuEvents;

@@ -138,7 +138,7 @@ static uint64_t set_pages(Memory *memory, Address start, uint64_t size, unsigned
     for (Address at = start; at < start + size; at += PAGE_BYTES) {
         uint8_t *page = &memory->pages[at >> PAGE_SHIFT];
         committed += (*page & PAGE_COMMITTED) != 0;
-        if ((*page & ~PAGE_HAS_CODE) == bits)
+        if ((*page & ~PAGE_PRIVATE) == bits)
             continue;
         if (*page & PAGE_HAS_CODE)
             memory->observer.code_changed(memory->observer.context, at, PAGE_BYTES);

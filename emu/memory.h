@@ -16,7 +16,10 @@ typedef enum Rights {
     MAY_EXECUTE = 4,
     PAGE_GUARDED = 8,    // no access succeeds, whatever the bits above, until this is cleared
     PAGE_COMMITTED = 16, // set by memory_commit
-    PAGE_HAS_CODE = 32,  // private to emu/: something was translated from it
+    // Private to emu/:
+    PAGE_HAS_CODE = 32,  // something was translated from it
+    PAGE_REWRITTEN = 64, // and the guest has written to it since
+    PAGE_PRIVATE = PAGE_HAS_CODE | PAGE_REWRITTEN,
 } Rights;
 
 typedef enum ReservationKind {
@@ -79,7 +82,7 @@ Address memory_allocate(Memory *memory, uint64_t size, ReservationKind kind, uns
 // The Rights of the page that holds address; 0 if it is not committed.
 static inline unsigned memory_rights(const Memory *memory, Address address)
 {
-    return address < memory->size ? memory->pages[address >> PAGE_SHIFT] & ~PAGE_HAS_CODE : 0;
+    return address < memory->size ? memory->pages[address >> PAGE_SHIFT] & ~PAGE_PRIVATE : 0;
 }
 
 // How many bytes from start, up to size, allow access (MAY_READ or MAY_WRITE; 0 asks only that they

@@ -48,6 +48,9 @@ Object *handle_lookup(Process *process, Handle handle);
 // False, with the last error set, if there is no such handle.
 bool handle_close(Call *call, Handle handle);
 
+// Closes a handle that exists, in any process.
+void handle_remove(Process *process, Handle handle);
+
 // The HANDLE_FLAG_* bits of a handle that exists.
 unsigned handle_flags(Process *process, Handle handle);
 void handle_set_flags(Process *process, Handle handle, unsigned flags);
@@ -55,7 +58,8 @@ void handle_set_flags(Process *process, Handle handle, unsigned flags);
 // The flags that a SECURITY_ATTRIBUTES, or null, asks for.
 unsigned handle_flags_from(Call *call, Ptr attributes);
 
-// Gives child the inheritable handles of parent, under the same values.
-void handles_inherit(Process *child, Process *parent);
+// Gives child the inheritable handles of parent, under the same values; if only is not NULL, just
+// those among its Handle elements.
+void handles_inherit(Process *child, Process *parent, const GArray *only);
 // Closes every handle, as a process ends.
 void handles_close_all(Process *process);

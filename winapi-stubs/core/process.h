@@ -38,8 +38,12 @@ struct Session {
     const RunOptions *options;
     Scheduler *scheduler;
     int channel;
-    GPtrArray *processes; // Process, in order of creation; the first is the program
-    uint32_t last_id;     // of a process or thread
+    GPtrArray *processes;  // Process, in order of creation; the first is the program
+    uint32_t last_id;      // of a process or thread
+    Thread *thread;        // that is running, or NULL between slices
+    uint64_t slice_start;  // its machine's clock when the scheduler's was last brought up to date
+    uint64_t instructions; // of all processes, likewise
+    GError *refusal;       // why the program could not be started; its code is the status
     States states;
 };
 
@@ -54,8 +58,11 @@ struct Process {
     Memory *memory;
     unsigned word;
     Ptr peb;
-    GPtrArray *threads; // Thread, those alive, in order of creation
-    bool exiting;       // it is in ExitProcess, and its other threads are gone
+    uint64_t stack_size; // the program's default
+    GPtrArray *threads;  // Thread, those alive, in order of creation
+    GQueue strands;
+    uint64_t instructions; // once it has ended
+    bool exiting;          // it is in ExitProcess, and its other threads are gone
     bool ended;
     uint32_t exit_code;
     GDestroyNotify on_end; // called with on_end_data once it has ended and closed its handles
@@ -82,6 +89,9 @@ void process_terminate(Call *call, Process *process, uint32_t code);
 _Noreturn void process_abort(Call *call, EndingKind kind, unsigned status, uint32_t code,
                              const char *format, ...) G_GNUC_PRINTF(5, 6);
 
+// Ends it because the system itself needed guest memory, and there was none.
+_Noreturn void process_out_of_memory(Call *call);
+
 // Nanoseconds since the session began: one for each instruction, plus the time that was slept.
 uint64_t session_clock(const Session *session);
 // The date and time, in nanoseconds since 1970, UTC.
@@ -96,7 +106,7 @@ void session_random(Session *session, void *buffer, size_t size);
 // ready for events (poll's), and does not return if the user interrupts the run meanwhile.
 void session_wait_fd(Call *call, int fd, short events);
 
-// Records that the process's run depended on an input. A name that is given again is ignored.
+// Records that the process's run depended on an input. A name that is given again replaces it.
 void process_add_input(Process *process, const char *name, uint64_t size, Digest digest);
 
 // Gives up on a process none of whose code has run, so that it leaves no profile. For the program,

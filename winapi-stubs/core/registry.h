@@ -11,6 +11,14 @@ const char *registry_dll(const char *name);
 // In these, dll is a result of registry_dll(), and name may be an ordinal, "#12".
 bool registry_has(const char *dll, const char *name);
 
+typedef struct Declaration {
+    const Api *api;   // NULL if there is none; never an alias
+    const char *name; // for an ordinal, that of the function
+    bool wide;
+} Declaration;
+
+Declaration registry_find(const char *dll, const char *name);
+
 // The address of a function's thunk or of a variable, the same each time; 0 if there is none.
 Ptr registry_bind(Call *call, const char *dll, const char *name);
 // A thunk that stops the run, by name, when it is called. Here dll can be any name.

@@ -23,6 +23,9 @@ struct Thread {
     Task *task;
     Strand *strand; // that it is running on
     unsigned suspensions;
+    bool yielded;          // it gives up the rest of its slice
+    Registers *imposed;    // by thread_set_registers(), for when it next runs
+    uint64_t instructions; // up to its running slice
     bool ended;
     uint32_t exit_code;
     States states;
@@ -95,5 +98,6 @@ void thread_resume(Thread *thread);
 void thread_registers(Thread *thread, Registers *registers);
 void thread_set_registers(Thread *thread, const Registers *registers);
 
+void thread_set_last_error(const Thread *thread, uint32_t error);
 void thread_set_name(Thread *thread, const char *name);
 uint64_t thread_instructions(const Thread *thread);

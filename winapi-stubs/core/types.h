@@ -54,7 +54,8 @@ typedef enum ApiEvent {
     EVENT_THREAD_START,  // on each further thread, before DLLs are told of it
     EVENT_THREAD_EXIT,   // on a thread that exits by itself, before DLLs are told
     EVENT_THREAD_GONE, // after any thread's end; call->thread is it, and the guest cannot be called
-    EVENT_PROCESS_EXIT, // in ExitProcess, after DLLs were told
+    EVENT_PROCESS_EXITING, // in ExitProcess, once the other threads are gone, before DLLs are told
+    EVENT_PROCESS_EXIT,    // in ExitProcess, after DLLs were told
 } ApiEvent;
 
 enum { API_MAX_PARAMETERS = 14 };

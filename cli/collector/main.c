@@ -1,0 +1,56 @@
+// The collector: runs the guest for peprof, as profile/channel.h describes.
+#include "profile/channel.h"
+#include "winapi-stubs/core/check.h"
+#include "winapi-stubs/core/session.h"
+
+#include <stdio.h>
+#include <sys/resource.h>
+
+// The message may hold names from the program's file.
+static int report(const GError *error, int status)
+{
+    g_autofree char *message = g_utf8_make_valid(error->message, -1);
+    fputs("peprof: ", stderr);
+    for (const char *at = message; *at; at = g_utf8_next_char(at)) {
+        gunichar character = g_utf8_get_char(at);
+        if (g_unichar_iscntrl(character) && character != '\n')
+            fprintf(stderr, "\\x%02x", character);
+        else
+            fwrite(at, 1, g_utf8_next_char(at) - at, stderr);
+    }
+    fputc('\n', stderr);
+    return status;
+}
+
+// How many files the guest can open should not depend on the user's shell.
+static void raise_file_limit(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+        limit.rlim_cur = limit.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &limit);
+    }
+}
+
+static int record(char **words)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(RunOptions) options = run_options_parse(words, &error);
+    if (!options)
+        return report(error, STATUS_CANNOT_GO_ON);
+    raise_file_limit();
+    Session *session = session_new(options, CHANNEL_FD);
+    bool started = session_run(session, &error);
+    session_free(session);
+    return started ? 0 : report(error, error->code);
+}
+
+int main(int count, char **words)
+{
+    if (count > 1 && g_str_equal(words[1], "record"))
+        return record(words + 2);
+    if (count > 1 && g_str_equal(words[1], "check"))
+        return check_program(words + 2);
+    fputs("peprof-collector is started by peprof; run that instead\n", stderr);
+    return STATUS_CANNOT_GO_ON;
+}

@@ -1,0 +1,122 @@
+// Integer instructions that Unicorn gets wrong.
+#include "emu/errata.h"
+
+#include <string.h>
+
+// Unicorn clears the upper half of the register that a 32-bit cmpxchg should leave alone.
+Outcome correct_cmpxchg(Operation *operation)
+{
+    const Instruction *instruction = &operation->instruction;
+    uint64_t rax = cpu_register(operation->cpu, RAX), found;
+    if (instruction->memory && rax >> 32 == 0)
+        return OUTCOME_RUN;
+    void *view = instruction->memory ? operand_view(operation, 4, MAY_WRITE) : NULL;
+    if ((instruction->memory && !view) || !operand_integer(operation, 4, &found))
+        return OUTCOME_FAULT;
+    uint32_t replacement = cpu_register(operation->cpu, instruction->reg);
+    if (found != (uint32_t)rax)
+        cpu_set_register(operation->cpu, RAX, found);
+    else if (view)
+        memcpy(view, &replacement, sizeof replacement);
+    else
+        cpu_set_register(operation->cpu, instruction->rm, replacement);
+    operation_set_flags(operation, FLAGS_ARITHMETIC, subtraction_flags((uint32_t)rax, found, 4));
+    return OUTCOME_DONE;
+}
+
+// Unicorn leaves garbage in the flags that cmpxchg8b and cmpxchg16b should keep.
+Outcome correct_cmpxchg8b(Operation *operation)
+{
+    size_t half = operation->instruction.operand_size == 8 ? 8 : 4;
+    if (half == 8 && operand_address(operation) % 16) {
+        operation->fault = (Fault){.kind = FAULT_PROTECTION};
+        return OUTCOME_FAULT;
+    }
+    uint8_t *view = operand_view(operation, 2 * half, MAY_WRITE);
+    if (!view)
+        return OUTCOME_FAULT;
+    Cpu *cpu = operation->cpu;
+    uint64_t low = 0, high = 0;
+    memcpy(&low, view, half);
+    memcpy(&high, view + half, half);
+    bool equal = low == (cpu_register(cpu, RAX) & size_mask(half)) &&
+                 high == (cpu_register(cpu, RDX) & size_mask(half));
+    if (equal) {
+        memcpy(view, &(uint64_t){cpu_register(cpu, RBX)}, half);
+        memcpy(view + half, &(uint64_t){cpu_register(cpu, RCX)}, half);
+    } else {
+        cpu_set_register(cpu, RAX, low);
+        cpu_set_register(cpu, RDX, high);
+    }
+    operation_set_flags(operation, FLAG_ZERO, equal ? FLAG_ZERO : 0);
+    return OUTCOME_DONE;
+}
+
+Outcome correct_lock_neg(Operation *operation)
+{
+    unsigned size = operation->instruction.opcode & 1 ? operation->instruction.operand_size : 1;
+    void *view = operand_view(operation, size, MAY_WRITE);
+    uint64_t value;
+    if (!view || !operand_integer(operation, size, &value))
+        return OUTCOME_FAULT;
+    memcpy(view, &(uint64_t){-value}, size);
+    operation_set_flags(operation, FLAGS_ARITHMETIC, subtraction_flags(0, value, size));
+    return OUTCOME_DONE;
+}
+
+static uint64_t low_bits(uint64_t value, unsigned count)
+{
+    return count < 64 ? value & (((uint64_t)1 << count) - 1) : value;
+}
+
+// pdep, or pext, which is its inverse.
+static uint64_t scatter(uint64_t value, uint64_t mask, bool gather)
+{
+    uint64_t result = 0;
+    for (uint64_t packed = 1; mask; packed <<= 1, mask &= mask - 1) {
+        uint64_t spread = mask & -mask;
+        if (value & (gather ? spread : packed))
+            result |= gather ? packed : spread;
+    }
+    return result;
+}
+
+Outcome correct_bit_manipulation(Operation *operation)
+{
+    const Instruction *instruction = &operation->instruction;
+    unsigned size = instruction->operand_size, destination = instruction->reg;
+    uint64_t source, result;
+    uint64_t other = cpu_register(operation->cpu, instruction->vvvv) & size_mask(size);
+    if (!operand_integer(operation, size, &source))
+        return OUTCOME_FAULT;
+
+    bool carry = false;
+    unsigned index = other & 0xff;
+    if (instruction->opcode == (MAP_0F38 | 0xf3)) {
+        if (instruction_extension(instruction) != 3)
+            return OUTCOME_RUN;
+        destination = instruction->vvvv; // blsi
+        result = source & -source;
+        carry = source != 0;
+    } else if (instruction->opcode == (MAP_0F38 | 0xf7)) { // bextr
+        result = index < 64 ? low_bits(source >> index, other >> 8 & 0xff) : 0;
+    } else if (instruction->repeat) {
+        result = scatter(other, source, instruction->repeat == PREFIX_REP);
+    } else { // bzhi
+        result = low_bits(source, index);
+        carry = index >= 8 * size;
+    }
+    operand_set_register(operation, destination, size, result);
+    if (!instruction->repeat)
+        operation_set_flags(operation, FLAGS_ARITHMETIC, result_flags(result, size) | carry);
+    return OUTCOME_DONE;
+}
+
+// Unicorn's rdrand and rdseed differ from run to run.
+Outcome correct_rdrand(Operation *operation)
+{
+    operand_set_register(operation, operation->instruction.rm, operation->instruction.operand_size,
+                         operation->random(operation->random_context));
+    operation_set_flags(operation, FLAGS_ARITHMETIC, FLAG_CARRY);
+    return OUTCOME_DONE;
+}
