@@ -11,7 +11,7 @@ int multibyte_max(unsigned code_page) { return code_page == CP_UTF8 ? MULTIBYTE_
 
 static int decode_utf8(const char *bytes, size_t size, uint32_t *character)
 {
-    size_t length = g_utf8_skip[(uint8_t)bytes[0]];
+    size_t length = g_utf8_next_char(bytes) - bytes;
     size_t present = MIN(size, length);
     // GLib takes a NUL for the end of a sequence that is still incomplete.
     if (length > MULTIBYTE_MAX || memchr(bytes, '\0', present))

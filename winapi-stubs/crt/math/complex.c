@@ -17,7 +17,7 @@ static double complex next_complex(Call *call)
         parts[0] = call_next_double(call);
         parts[1] = call_next_double(call);
     }
-    return CMPLX(parts[0], parts[1]);
+    return __builtin_complex(parts[0], parts[1]);
 }
 
 static Ptr give_complex(Call *call, Ptr result, double complex z)
@@ -103,7 +103,7 @@ API(CDECL, Uint64, cpowf, (Uint64, base), (Uint64, power))
 
 API(CDECL, Ptr, _Cbuild, (Ptr, result), (Double, real), (Double, imaginary))
 {
-    return give_complex(call, result, CMPLX(real, imaginary));
+    return give_complex(call, result, __builtin_complex(real, imaginary));
 }
 API_ALIAS("_LCbuild", "_Cbuild")
 
@@ -123,7 +123,7 @@ API_ALIAS("_LCmulcr", "_Cmulcr")
 
 API(CDECL, Uint64, _FCbuild, (Float, real), (Float, imaginary))
 {
-    return packed(CMPLXF(real, imaginary));
+    return packed(__builtin_complex(real, imaginary));
 }
 API(CDECL, Uint64, _FCmulcc, (Uint64, a), (Uint64, b)) { return packed(unpacked(a) * unpacked(b)); }
 API(CDECL, Uint64, _FCmulcr, (Uint64, a), (Float, b)) { return packed(unpacked(a) * b); }

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+enum { LONGEST_TEXT = 1 << 24 };
 enum { ABBREVIATED = 3, LAST_YEAR = 9999, HOURS_TO_NOON = 12, DAYS_PER_YEAR = 365, THURSDAY = 3 };
 
 const char *const weekday_names[] = {"Sunday",   "Monday", "Tuesday", "Wednesday",
@@ -186,6 +187,7 @@ static void expand(Writer *writer, const char *format)
         format += ucrt && (*format == 'E' || *format == 'O');
         if (!put_classic(writer, *format) && !(ucrt && put_modern(writer, *format)))
             writer->failed = true;
+        writer->failed |= writer->text->len > LONGEST_TEXT;
     }
 }
 
