@@ -161,6 +161,15 @@ static void wide_text(void)
     }
 }
 
+static void unconvertible_text(void)
+{
+    FILE *file = fopen("wide", "w");
+    CHECK_EQ(fwprintf(file, L"a\x20ac."), 3);
+    CHECK_FAILS(fputwc(0x20ac, file), WEOF, EILSEQ);
+    fclose(file);
+    CHECK_FILE("wide", "a?.");
+}
+
 static void inline_access(void)
 {
     FILE *file = fopen("inline", "w+b");
@@ -216,6 +225,8 @@ int main(void)
     updating();
     buffers();
     wide_text();
+    if (!wine_runtime()) // Wine 8 stops at such a character
+        unconvertible_text();
     inline_access();
     locked_by_another_thread();
     return checks_done();

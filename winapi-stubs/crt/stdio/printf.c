@@ -106,7 +106,7 @@ static Int to_stream(Formatting *job, Ptr file)
         return -1;
     Units text;
     int64_t count = render(job, UINT64_MAX, &text);
-    return stream_put_text(&stream, text) ? (Int)count : -1;
+    return stream_put_formatted(&stream, text) ? (Int)count : -1;
 }
 
 static Int to_stdout(Formatting *job)

@@ -14,11 +14,11 @@ enum {
 
 #define MSVCRT_BITS                                                                                \
     {                                                                                              \
-        1, 2, 0x80, 0x10, 0x20, 8, 0x100, 4, 0x4000, 0x10000                                                \
+        1, 2, 0x80, 0x10, 0x20, 8, 0x100, 4, 0x4000, 0x10000                                       \
     }
 #define UCRT_BITS                                                                                  \
     {                                                                                              \
-        1, 2, 4, 8, 0x10, 0x40, 0x80, 0x400, 0x800, 0x10000                                                 \
+        1, 2, 4, 8, 0x10, 0x40, 0x80, 0x400, 0x800, 0x10000                                        \
     }
 
 const StreamLayout stream_layouts[2][2] = {

@@ -70,7 +70,7 @@ bool stream_unget_unit(const Stream *stream, unsigned unit, bool wide)
     return made > 0 && stream_unget(stream, converted, made);
 }
 
-static bool put_multibyte(const Stream *stream, Units text)
+static bool put_multibyte(const Stream *stream, Units text, bool substitutes)
 {
     uint8_t chunk[256];
     for (size_t at = 0; at < text.count;) {
@@ -78,6 +78,10 @@ static bool put_multibyte(const Stream *stream, Units text)
         int made = 0;
         while (at < text.count && made >= 0 && size + CONVERTED_BYTES <= sizeof chunk) {
             made = convert_character(stream->call, 0, text, &at, chunk + size);
+            if (made < 0 && substitutes) {
+                chunk[size] = '?';
+                made = 1;
+            }
             size += MAX(made, 0);
         }
         if (stream_write(stream, chunk, size) != size)
@@ -93,9 +97,15 @@ static bool put_multibyte(const Stream *stream, Units text)
 bool stream_put_text(const Stream *stream, Units text)
 {
     if (text.wide && is_multibyte(stream))
-        return put_multibyte(stream, text);
+        return put_multibyte(stream, text, false);
     uint64_t size = text.count * unit_size(text.wide);
     return stream_write(stream, text.data, size) == size;
+}
+
+bool stream_put_formatted(const Stream *stream, Units text)
+{
+    return text.wide && is_multibyte(stream) ? put_multibyte(stream, text, true)
+                                             : stream_put_text(stream, text);
 }
 
 void stream_put_message(const Stream *stream, const char *message)
