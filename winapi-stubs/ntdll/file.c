@@ -19,6 +19,8 @@ enum {
 };
 enum { OBJ_INHERIT = 2, FILE_ATTRIBUTE_MASK = 0xffff };
 #define STATUS_NO_SUCH_FILE 0xc000000fu
+#define STATUS_LOCK_NOT_GRANTED 0xc0000055u
+#define STATUS_RANGE_NOT_LOCKED 0xc000007eu
 
 // What an OBJECT_ATTRIBUTES holds.
 typedef struct ObjectPath {
@@ -244,6 +246,31 @@ static void refuse_notification(Call *call, Handle event, Ptr routine)
 {
     if (event || routine)
         call_unsupported(call, "completion through an event or a routine is not supported");
+}
+
+API(WINAPI, Uint, NtLockFile, (Handle, handle), (Handle, event), (Ptr, routine), (Ptr, context),
+    (Ptr, status_block), (Ptr, start), (Ptr, size), (Uint, key), (Uint, at_once), (Uint, exclusive))
+{
+    refuse_notification(call, event, routine);
+    File *file = file_of(call, handle, &disk_kind);
+    if (!file)
+        return status_from_error(ERROR_INVALID_HANDLE);
+    Request *request = request_new(call, file);
+    request->status_block = status_block;
+    request->context = context;
+    request->offset = guest_u64(call, start);
+    request->lock_size = guest_u64(call, size);
+    request->lock_exclusive = (uint8_t)exclusive;
+    uint32_t error = request_run(call, request, (uint8_t)at_once ? lock_at_once : lock_acquire);
+    return error == ERROR_LOCK_VIOLATION ? STATUS_LOCK_NOT_GRANTED : status_from_error(error);
+}
+
+API(WINAPI, Uint, NtUnlockFile, (Handle, file), (Ptr, status_block), (Ptr, start), (Ptr, size),
+    (Uint, key))
+{
+    uint32_t error = file_unlock(call, file, guest_u64(call, start), guest_u64(call, size));
+    return error == ERROR_NOT_LOCKED ? STATUS_RANGE_NOT_LOCKED
+                                     : complete(call, status_block, error, 0);
 }
 
 API(WINAPI, Uint, NtQueryDirectoryFile, (Handle, file), (Handle, event), (Ptr, routine),

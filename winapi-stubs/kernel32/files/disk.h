@@ -46,6 +46,7 @@ uint32_t disk_link(Call *call, DiskFile *file, const char *to);
 uint32_t directory_list(Call *call, const PathTarget *directory, const char *pattern,
                         GArray **entries);
 
-// Byte-range locks.
+// Byte-range locks. The two operations take the range from the request; the second waits for it.
+Operation lock_at_once, lock_acquire;
 bool lock_forbids(DiskFile *file, uint64_t start, uint64_t size, bool writing);
 void locks_release_all(DiskFile *file);

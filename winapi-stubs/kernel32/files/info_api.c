@@ -6,7 +6,7 @@
 #define INVALID_FILE_ATTRIBUTES UINT32_MAX
 #define INVALID_FILE_SIZE UINT32_MAX
 
-enum { MAX_PATH = 260, SHORT_NAME_UNITS = 14 };
+enum { SHORT_NAME_UNITS = 14 };
 
 static void put_halves(Fields *fields, uint32_t first, uint32_t second)
 {

@@ -6,6 +6,8 @@
 
 #define FIXED_NAME "_"
 
+enum { MAX_PATH = 260 };
+
 // Its strings last until the call ends. Only kind and name are set unless kind is PATH_ON_DRIVE.
 typedef struct PathTarget {
     PathKind kind;
@@ -31,6 +33,9 @@ const char *path_resolved(Call *call, const char *guest, const char *host);
 
 // A guest's full path, relative to the directory that peprof was started in if it lies below that.
 const char *path_shortened(const char *guest);
+
+// Like text_out_or_size(), and points the guest's last_part, unless null, at the file's name.
+Uint path_out(Call *call, const char *path, Ptr buffer, Uint capacity, Ptr last_part);
 
 // The Win32 error for the host's errno.
 uint32_t error_from_host(void);

@@ -47,13 +47,13 @@ static uint32_t lock_try(DiskFile *file, uint64_t start, uint64_t size, bool exc
     return ERROR_SUCCESS;
 }
 
-static uint32_t lock_at_once(Call *call, Request *request)
+uint32_t lock_at_once(Call *call, Request *request)
 {
     return lock_try((DiskFile *)request->file, request->offset, request->lock_size,
                     request->lock_exclusive);
 }
 
-static uint32_t lock_acquire(Call *call, Request *request)
+uint32_t lock_acquire(Call *call, Request *request)
 {
     uint32_t error = lock_at_once(call, request);
     return error == ERROR_LOCK_VIOLATION ? ERROR_IO_PENDING : error;

@@ -3,9 +3,7 @@
 #include "winapi-stubs/kernel32/environment.h"
 #include "winapi-stubs/kernel32/files/disk.h"
 
-enum { MAX_PATH = 260 };
-
-static Uint path_out(Call *call, const char *path, Ptr buffer, Uint capacity, Ptr last_part)
+Uint path_out(Call *call, const char *path, Ptr buffer, Uint capacity, Ptr last_part)
 {
     Uint result = text_out_or_size(call, buffer, capacity, path);
     const char *last = path_last_part(path);
