@@ -5,10 +5,10 @@
 
 #define NO_LIMIT UINT64_MAX
 
+// A count too large for any address space gives a size that is still too large, and does not wrap.
 static inline uint64_t units_size(const Call *call, uint64_t count)
 {
-    uint64_t size;
-    return __builtin_mul_overflow(count, unit_size(call->wide), &size) ? UINT64_MAX : size;
+    return MIN(count, INT64_MAX / 2) << call->wide;
 }
 
 static inline Ptr units_after(const Call *call, Ptr text, uint64_t count)
