@@ -171,7 +171,7 @@ API(WINAPI, Uint, NtClose, (Handle, object))
     bool closable = handle_lookup(call->process, object) &&
                     !(handle_flags(call->process, object) & HANDLE_FLAG_PROTECT_FROM_CLOSE);
     if (closable)
-        handle_close(call, object);
+        handle_remove(call->process, object);
     return status_from_error(closable ? ERROR_SUCCESS : ERROR_INVALID_HANDLE);
 }
 
@@ -307,7 +307,7 @@ static uint32_t query_by_name(Call *call, Ptr object, InfoClass class, Ptr data)
     if (error || (error = file_open(call, path, &opening, &handle)))
         return status_from_error(error);
     error = info_query(call, handle, class, &(InfoBuffer){data, UINT32_MAX, 0});
-    handle_close(call, handle);
+    handle_remove(call->process, handle);
     return status_from_error(error);
 }
 

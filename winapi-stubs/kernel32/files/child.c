@@ -83,7 +83,7 @@ static void set_up(Process *parent, Process *child, const ChildOptions *options,
     environment_replace(child,
                         options->environment ? options->environment : environment_entries(parent));
     if (options->inherit_handles)
-        handles_inherit(child, parent);
+        handles_inherit(child, parent, options->handle_list);
     pass_std_handles(parent, child, options->std_handles);
     if (options->runtime_data)
         startup_of(child)->runtime_data = g_bytes_ref(options->runtime_data);

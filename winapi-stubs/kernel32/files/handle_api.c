@@ -42,7 +42,7 @@ API(WINAPI, Bool, DuplicateHandle, (Handle, source_process), (Handle, handle),
     call_keep(call, object_ref(object), object_unref);
     Process *target = target_process ? handle_object(call, target_process, &process_type) : NULL;
     if (options & DUPLICATE_CLOSE_SOURCE && !is_pseudo(handle) && !is_protected(source, handle))
-        handle_close(&(Call){.process = source, .thread = call->thread}, handle);
+        handle_remove(source, handle);
     if (!target)
         return (!target_process && options & DUPLICATE_CLOSE_SOURCE) ||
                fail(call, ERROR_INVALID_HANDLE);

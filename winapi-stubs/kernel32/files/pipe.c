@@ -292,7 +292,7 @@ uint32_t pipe_create(Call *call, uint32_t size, unsigned handle_flags, Handle *r
     if (error)
         object_unref(writer);
     else if ((error = file_give_handle(call, writer, handle_flags, write)))
-        handle_close(call, *read);
+        handle_remove(call->process, *read);
     return error;
 }
 
