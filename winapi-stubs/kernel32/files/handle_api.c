@@ -17,9 +17,7 @@ static bool is_protected(Process *process, Handle handle)
 
 API(WINAPI, Bool, CloseHandle, (Handle, object))
 {
-    if (is_protected(call->process, object))
-        return fail(call, ERROR_INVALID_HANDLE);
-    bool closed = is_pseudo(object) || handle_close(call, object);
+    bool closed = handle_close(call, object);
     jobs_end_orphans(call);
     return closed;
 }

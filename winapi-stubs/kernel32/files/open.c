@@ -8,7 +8,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 enum { READING = FILE_READ_DATA | FILE_EXECUTE, WRITING = FILE_WRITE_DATA | FILE_APPEND_DATA };
@@ -224,17 +223,6 @@ uint32_t disk_open_entry(Call *call, const char *path, uint32_t access, DiskFile
         return error_for_win32(error);
     *file = (DiskFile *)opened;
     return opened->kind == &disk_kind ? ERROR_SUCCESS : ERROR_ACCESS_DENIED;
-}
-
-// Each open file takes a descriptor, and Windows programs know no limit as low as Linux's usual
-// one.
-API_ON(EVENT_PROCESS_START, allow_many_files)
-{
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
-        limit.rlim_cur = limit.rlim_max;
-        setrlimit(RLIMIT_NOFILE, &limit);
-    }
 }
 
 static Handle create_file(Call *call, const char *path, FileOpening opening, Ptr security)

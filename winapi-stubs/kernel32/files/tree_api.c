@@ -137,8 +137,8 @@ static uint32_t report_progress(Call *call, const Copy *copy, Ptr routine, Ptr d
                                        CALLBACK_CHUNK_FINISHED, source, target, data)
                           : CALL_GUEST(call, routine, low, high, low, high, low, high, low, high,
                                        FIRST_STREAM, CALLBACK_CHUNK_FINISHED, source, target, data);
-    handle_remove(call->process, source);
-    handle_remove(call->process, target);
+    handle_close(call, source);
+    handle_close(call, target);
     if (answer == PROGRESS_CANCEL)
         disk_unlink(copy->target);
     return answer == PROGRESS_CANCEL || answer == PROGRESS_STOP ? ERROR_REQUEST_ABORTED
