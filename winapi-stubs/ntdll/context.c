@@ -3,7 +3,7 @@
 
 #include "winapi-stubs/core/guest.h"
 
-enum { CONTEXT_I386 = 0x10000, CONTEXT_AMD64 = 0x100000, ALL_PARTS = 0x3f };
+enum { CONTEXT_I386 = 0x10000, CONTEXT_AMD64 = 0x100000 };
 enum { USER_FLAGS = 0x240dd5, FIXED_FLAGS = 0x202, MXCSR_BITS = 0xffff };
 
 // Offsets in the two layouts.
@@ -96,9 +96,8 @@ static void write_x86(Call *call, Ptr context, unsigned parts, const Registers *
         guest_write(call, context + X86_EXTENDED, &registers->floats, sizeof registers->floats);
 }
 
-void context_get(Call *call, Ptr context, const Registers *registers)
+void context_write(Call *call, Ptr context, unsigned parts, const Registers *registers)
 {
-    unsigned parts = guest_u32(call, flags_field(call, context));
     for (Register reg = RAX; reg < REGISTER_COUNT; reg++)
         if (selects(call, parts, reg))
             guest_set_word(call, general_field(call, context, reg), registers->general[reg]);
@@ -106,6 +105,11 @@ void context_get(Call *call, Ptr context, const Registers *registers)
         guest_zero(call, context + (is_x64(call) ? X64_DEBUG : X86_DEBUG),
                    DEBUG_REGISTERS * call->word);
     (is_x64(call) ? write_x64 : write_x86)(call, context, parts, registers);
+}
+
+void context_get(Call *call, Ptr context, const Registers *registers)
+{
+    context_write(call, context, guest_u32(call, flags_field(call, context)), registers);
 }
 
 void context_fill(Call *call, Ptr context, unsigned parts, const Registers *registers)
@@ -120,7 +124,7 @@ Ptr context_on_stack(Call *call, const Registers *registers)
 {
     Ptr context = call_stack_alloc(call, context_size(call));
     guest_zero(call, context, context_size(call));
-    context_fill(call, context, ALL_PARTS, registers);
+    context_fill(call, context, EVERY_CONTEXT_PART, registers);
     return context;
 }
 

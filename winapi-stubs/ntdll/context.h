@@ -11,12 +11,15 @@ enum {
     CONTEXT_FLOATING_POINT = 8,
     CONTEXT_DEBUG_REGISTERS = 0x10,
     CONTEXT_EXTENDED_REGISTERS = 0x20, // x86 only
+    EVERY_CONTEXT_PART = 0x3f,
 };
 
 static inline unsigned context_size(const Call *call) { return is_x64(call) ? 0x4d0 : 0x2cc; }
 
 // Fills the parts that the context's own ContextFlags ask for, as GetThreadContext does.
 void context_get(Call *call, Ptr context, const Registers *registers);
+// Fills the given parts, whatever ContextFlags says.
+void context_write(Call *call, Ptr context, unsigned parts, const Registers *registers);
 // Fills the given parts, and sets ContextFlags to say so.
 void context_fill(Call *call, Ptr context, unsigned parts, const Registers *registers);
 // A whole context on the guest's stack, lasting until the call ends.
