@@ -34,7 +34,7 @@ def test_doubles_are_read_and_printed_as_python_does(program: Path, tmp_path: Pa
 
 @pytest.mark.parametrize("role, status, output, message, complete", [
     ("ExitProcess", 6, b"name? ", b"", True),
-    ("_exit", 5, b"", b"", True),
+    ("_exit", 5, b"name? ", b"", True),
     ("abort", 3, b"", b"aborted", False),
     ("invalid", 134, b"", b"invalid parameter", False),
     ("double-free", 134, b"", b"not allocated", False),

@@ -164,10 +164,10 @@ static void wide_text(void)
 static void unconvertible_text(void)
 {
     FILE *file = fopen("wide", "w");
-    CHECK_EQ(fwprintf(file, L"a\x20ac."), 3);
+    CHECK_EQ(fwprintf(file, L"a\x20ac."), UCRT ? -1 : 3);
     CHECK_FAILS(fputwc(0x20ac, file), WEOF, EILSEQ);
     fclose(file);
-    CHECK_FILE("wide", "a?.");
+    CHECK(file_holds("wide", "a?.", UCRT ? 1 : 3));
 }
 
 static void inline_access(void)

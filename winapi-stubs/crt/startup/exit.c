@@ -143,7 +143,8 @@ API(CDECL, Void, exit, (Int, code))
 
 void crt_exit_at_once(Call *call, int code)
 {
-    exiting(call->process)->skip_flush = true;
+    // Whatever its documentation says, ucrtbase.dll flushes as it is unloaded.
+    exiting(call->process)->skip_flush = !call->ucrt;
     process_exit(call, code);
 }
 

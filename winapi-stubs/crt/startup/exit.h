@@ -6,7 +6,7 @@
 // What a program that aborts exits with.
 enum { ABORT_EXIT_CODE = 3 };
 
-// _exit(): runs no handlers, and leaves the streams unflushed.
+// _exit(), which runs no handlers.
 _Noreturn void crt_exit_at_once(Call *call, int code);
 
 // abort().

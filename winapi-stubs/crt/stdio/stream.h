@@ -182,7 +182,7 @@ static inline int stream_get_byte(const Stream *stream)
 int stream_get_unit(const Stream *stream, bool wide);
 bool stream_unget_unit(const Stream *stream, unsigned unit, bool wide);
 bool stream_put_text(const Stream *stream, Units text);
-// The same, but a character that the code page lacks becomes a question mark, not an error.
+// The same, but msvcrt.dll prints a question mark for a character that the code page lacks.
 bool stream_put_formatted(const Stream *stream, Units text);
 // Writes the runtime's own UTF-8 text, in whichever width the stream needs.
 void stream_put_message(const Stream *stream, const char *message);

@@ -104,7 +104,7 @@ bool stream_put_text(const Stream *stream, Units text)
 
 bool stream_put_formatted(const Stream *stream, Units text)
 {
-    return text.wide && is_multibyte(stream) ? put_multibyte(stream, text, true)
+    return text.wide && is_multibyte(stream) ? put_multibyte(stream, text, !stream->call->ucrt)
                                              : stream_put_text(stream, text);
 }
 
