@@ -41,6 +41,17 @@ typedef struct BaseOffset {
 } BaseOffset;
 Ptr cxx_adjust(Call *call, Ptr object, BaseOffset offset);
 
+// These two are laid out as in the guest.
+typedef struct ThrowInfo {
+    uint32_t attributes, destructor, compatibility, types;
+} ThrowInfo;
+
+typedef struct CatchableType {
+    uint32_t properties, type;
+    BaseOffset offset;
+    uint32_t size, copy_constructor;
+} CatchableType;
+
 // Whether two type_info objects, perhaps of different modules, name one type.
 bool cxx_same_type(Call *call, Ptr a, Ptr b);
 

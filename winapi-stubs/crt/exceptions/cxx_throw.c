@@ -9,16 +9,6 @@ enum { QUALIFIERS = 7, CATCH_REFERENCE = 8, CATCH_ONLY_CXX = 0x40 };
 enum { SIMPLE_TYPE = 1, BY_REFERENCE_ONLY = 2, HAS_VIRTUAL_BASE = 4 };
 enum { MAX_CATCHABLE_TYPES = 0x1000 };
 
-typedef struct ThrowInfo {
-    uint32_t attributes, destructor, compatibility, types;
-} ThrowInfo;
-
-typedef struct CatchableType {
-    uint32_t properties, type;
-    BaseOffset offset;
-    uint32_t size, copy_constructor;
-} CatchableType;
-
 struct Holding {
     Ptr object;
     GHashTable *held; // NULL once released

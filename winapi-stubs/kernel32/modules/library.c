@@ -134,27 +134,6 @@ API_AW(WINAPI, Bool, GetModuleHandleEx, (Uint, flags), (Ptr, name), (Ptr, result
     return true;
 }
 
-// Cuts text short if it must, and returns its length, or else the capacity.
-static uint32_t copy_truncated(Call *call, Ptr buffer, uint32_t capacity, const char *text)
-{
-    Encoded encoded = text_encode(call, text, -1, call->wide);
-    if (capacity) {
-        uint64_t units = MIN(encoded.units, capacity - 1);
-        guest_write(call, buffer, encoded.data, units * unit_size(call->wide));
-        text_set_unit(call, buffer, units, call->wide, 0);
-    }
-    fail(call, encoded.units < capacity ? ERROR_SUCCESS : ERROR_INSUFFICIENT_BUFFER);
-    return MIN(encoded.units, capacity);
-}
-
-API_AW(WINAPI, Uint, GetModuleFileName, (Ptr, handle), (Ptr, buffer), (Uint, capacity))
-{
-    const LoadedModule *module = module_from_handle(call->process, handle);
-    if (!module || module->as_data)
-        return fail(call, ERROR_MOD_NOT_FOUND);
-    return copy_truncated(call, buffer, capacity, module->path);
-}
-
 API(WINAPI, Bool, DisableThreadLibraryCalls, (Ptr, handle))
 {
     LoadedModule *module = module_from_handle(call->process, handle);
