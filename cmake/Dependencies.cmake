@@ -1,6 +1,6 @@
 # Finds the libraries, each as a target named dep_NAME. CMAKE_PREFIX_PATH adds places to look.
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0>=2.68)
+pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0>=2.70)
 
 function(dependency name header library)
   find_path(${name}_INCLUDE ${header})

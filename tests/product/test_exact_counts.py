@@ -1,0 +1,105 @@
+"""Every instruction's count, and every result, against the host's own CPU."""
+import platform
+import re
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from support import ARCHES, ROOT, build, exported, peprof, tool
+
+ORACLE = ROOT / "tests" / "oracle"
+sys.path.insert(0, str(ORACLE))
+import random_program  # noqa: E402
+
+pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="needs an x86-64 host")
+
+
+@pytest.fixture(scope="module")
+def single_step(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    program = tmp_path_factory.mktemp("oracle") / "single_step"
+    subprocess.run(["gcc", "-O1", "-Wall", "-Wextra", "-Werror", ORACLE / "single_step.c",
+                    "-o", program], check=True)
+    return program
+
+
+def import_free(source: Path, arch: str, level: str) -> Path:
+    entry = "start" if arch == "x86_64" else "_start"
+    return build(source, arch, [level, "-nostdlib", "-ffreestanding", f"-Wl,-e,{entry}",
+                                "-Wall", "-Wextra", "-Werror"])
+
+
+def instruction_counts(profile: dict[str, Any], starts: list[int]) -> dict[int, int]:
+    """Spreads the blocks over the instructions that the CPU saw start within them."""
+    counts: Counter[int] = Counter()
+    for block in profile["modules"][0]["blocks"]:
+        for rva in starts:
+            if 0 <= rva - block["rva"] < block["size"]:
+                counts[rva] += block["count"]
+    return dict(counts)
+
+
+def compare(single_step: Path, program: Path, cwd: Path) -> dict[str, Any]:
+    result, *rows = subprocess.check_output([single_step, program], text=True).splitlines()
+    stepped = [tuple(map(int, row.split())) for row in rows]
+    expected = {rva: count for rva, count, _ in stepped}
+    peprof("record", "-q", program, cwd=cwd, status=None)
+    profile = exported(cwd)
+    assert profile["complete"]
+    assert f"result {profile['ending']['exit_code']}" == result
+    assert profile["totals"]["instructions"] == sum(expected.values())
+    assert profile["totals"]["rep_iterations"] == sum(rounds for _, _, rounds in stepped)
+    assert instruction_counts(profile, list(expected)) == expected
+    assert sum(entry["self"] for entry in profile["functions"]) == sum(expected.values())
+    assert all(entry["self"] <= entry["inclusive"] <= sum(expected.values())
+               for entry in profile["functions"])
+    return profile
+
+
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+@pytest.mark.parametrize("arch", ARCHES)
+@pytest.mark.parametrize("name", ["control", "repeats", "shapes", "rewriting"])
+def test_counts_equal_single_steps(single_step: Path, name: str, arch: str, level: str,
+                                   tmp_path: Path) -> None:
+    program = import_free(ORACLE / "programs" / f"{name}.c", arch, level)
+    profile = compare(single_step, program, tmp_path)
+    if name == "shapes":
+        assert max(block["instructions"] for block in profile["modules"][0]["blocks"]) > 900
+
+
+@pytest.mark.parametrize("arch", ARCHES)
+@pytest.mark.parametrize("seed", range(8))
+def test_random_programs(single_step: Path, seed: int, arch: str, tmp_path: Path) -> None:
+    source = tmp_path / "random.s"
+    source.write_text(random_program.program(seed, 64 if arch == "x86_64" else 32))
+    program = import_free(source, arch, "-O0")
+    if seed % 2:
+        subprocess.run([tool(arch, "strip"), program, "-o", tmp_path / "random.exe"], check=True)
+        program = tmp_path / "random.exe"
+    blocks = compare(single_step, program, tmp_path)["modules"][0]["blocks"]
+    assert all(a["rva"] + a["size"] <= b["rva"] for a, b in zip(blocks, blocks[1:]))
+
+
+@pytest.mark.skipif(not re.search(r"\badx\b", Path("/proc/cpuinfo").read_text()),
+                    reason="the host's CPU lacks BMI2 or ADX")
+@pytest.mark.parametrize("arch", ARCHES)
+def test_results_equal_the_hosts(arch: str, tmp_path: Path) -> None:
+    source, flags = ORACLE / "instructions.c", ["-O1", "-msse4.2", "-mfpmath=sse"]
+    width = "-mno-red-zone" if arch == "x86_64" else "-m32"
+    subprocess.run(["gcc", *flags, width, source, "-o", tmp_path / "native"], check=True)
+    expected = subprocess.check_output([tmp_path / "native"], text=True).splitlines()
+    got = peprof("-q", build(source, arch, flags), cwd=tmp_path).stdout.decode().splitlines()
+    assert len(got) == len(expected) > 10000
+
+    def agree(ours: str, theirs: str) -> bool:
+        # Intel promises the transcendental instructions to within one unit in the last place.
+        if ours.startswith("~"):
+            return abs(int(ours.split()[-1], 16) - int(theirs.split()[-1], 16)) <= 1
+        return ours.split()[-1] == theirs.split()[-1]
+
+    wrong = {ours.rsplit(" ", 1)[0]: (line, ours, theirs)
+             for line, (ours, theirs) in enumerate(zip(got, expected)) if not agree(ours, theirs)}
+    assert not wrong, "\n".join(map(str, wrong.values()))
