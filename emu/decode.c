@@ -191,7 +191,7 @@ static char operands_of(unsigned opcode)
     }
 }
 
-bool decode(const uint8_t *code, size_t size, unsigned bits, Instruction *instruction)
+bool instruction_decode(const uint8_t *code, size_t size, unsigned bits, Instruction *instruction)
 {
     *instruction =
         (Instruction){.address_size = bits / 8, .base = NO_REGISTER, .index = NO_REGISTER};

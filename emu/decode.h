@@ -40,7 +40,7 @@ typedef enum Flow {
 } Flow;
 
 // False if the instruction runs past size bytes, or past the longest that there is.
-bool decode(const uint8_t *code, size_t size, unsigned bits, Instruction *instruction);
+bool instruction_decode(const uint8_t *code, size_t size, unsigned bits, Instruction *instruction);
 
 // What can follow it. A call to the next instruction is FLOW_NEXT.
 Flow instruction_flow(const Instruction *instruction);

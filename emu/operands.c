@@ -8,7 +8,7 @@ enum { LONGEST_OPERAND = 512 }; // of fxsave
 bool operation_decode(Operation *operation)
 {
     size_t size = memory_accessible(operation->memory, operation->pc, MAX_INSTRUCTION_BYTES, 0);
-    return size && decode(operation->memory->host + operation->pc, size, operation->bits,
+    return size && instruction_decode(operation->memory->host + operation->pc, size, operation->bits,
                           &operation->instruction);
 }
 

@@ -48,7 +48,7 @@ static bool decode_all(Translations *translations, Translation *translation, uin
     for (Address at = translation->address; at < translation->end; at += instruction.length) {
         const uint8_t *code = translations->memory->host + at;
         translation->garbled =
-            !decode(code, translation->end - at, translations->bits, &instruction);
+            !instruction_decode(code, translation->end - at, translations->bits, &instruction);
         if (translation->garbled)
             instruction =
                 (Instruction){.length = MIN(translation->end - at, MAX_INSTRUCTION_BYTES)};

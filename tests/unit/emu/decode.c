@@ -35,13 +35,13 @@ static void compare_lengths(unsigned bits)
         const uint8_t *code = bytes;
         size_t size = sizeof bytes;
         Instruction ours;
-        bool whole = decode(bytes, size, bits, &ours);
+        bool whole = instruction_decode(bytes, size, bits, &ours);
         if (!cs_disasm_iter(capstone, &code, &size, &(uint64_t){0}, theirs) || is_disputed(&ours, theirs))
             continue;
         if (!whole || ours.length != theirs->size)
             fail_msg("%02x %02x %02x %02x (%s): %u bytes, not %u", bytes[0], bytes[1], bytes[2], bytes[3],
                      theirs->mnemonic, theirs->size, ours.length);
-        assert_false(decode(bytes, ours.length - 1, bits, &ours));
+        assert_false(instruction_decode(bytes, ours.length - 1, bits, &ours));
         compared++;
     }
     assert_true(compared > 100000);
