@@ -1,0 +1,73 @@
+// Keeps the symbols of a run's modules by their digests.
+#include "report/symbols/library.h"
+
+#include "report/symbols/cursor.h"
+#include "report/symbols/naming.h"
+
+struct Library {
+    char *const *folders;
+    GHashTable *modules;  // GBytes of a Digest -> Symbols
+    GThreadPool *reading; // one thread, the only user of libbfd; NULL when idle
+};
+
+Library *library_new(char *const *folders)
+{
+    Library *library = g_new0(Library, 1);
+    library->folders = folders;
+    library->modules = g_hash_table_new_full(
+        g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, (GDestroyNotify)symbols_free);
+    return library;
+}
+
+static void stop_reading(Library *library, bool drop_the_rest)
+{
+    if (library->reading)
+        g_thread_pool_free(g_steal_pointer(&library->reading), drop_the_rest, TRUE);
+}
+
+void library_free(Library *library)
+{
+    stop_reading(library, true);
+    g_hash_table_unref(library->modules);
+    g_free(library);
+}
+
+static Symbols *find(const Library *library, const Digest *digest)
+{
+    g_autoptr(GBytes) key = g_bytes_new_static(digest, sizeof *digest);
+    return g_hash_table_lookup(library->modules, key);
+}
+
+static void read_lines(void *symbols, G_GNUC_UNUSED void *unused) { symbols_lines(symbols); }
+
+const Symbols *library_add(Library *library, const Digest *digest, const char *path)
+{
+    const Symbols *known = find(library, digest);
+    if (known)
+        return known;
+    g_autoptr(Symbols) symbols = symbols_open(path, library->folders, NULL);
+    if (!symbols)
+        return NULL;
+    Cursor file = cursor_of(symbols->image->file);
+    if (memcmp(digest_of(file.at, file.left).bytes, digest->bytes, sizeof digest->bytes) != 0)
+        return NULL;
+
+    g_hash_table_insert(library->modules, g_bytes_new(digest, sizeof *digest), symbols);
+    if (!library->reading)
+        library->reading = g_thread_pool_new(read_lines, NULL, 1, TRUE, NULL);
+    g_thread_pool_push(library->reading, symbols, NULL);
+    return g_steal_pointer(&symbols);
+}
+
+void library_name(Library *library, Profile *profile)
+{
+    stop_reading(library, false);
+    for (uint32_t index = 0; index < profile->modules->len; index++) {
+        Module *module = profile_module(profile, index);
+        Symbols *symbols = module->kind == MODULE_IMAGE ? find(library, &module->digest) : NULL;
+        name_module(profile, index, symbols);
+        if (module->kind == MODULE_IMAGE && !symbols)
+            module->advice =
+                profile_text(profile, "its file changed while it was being loaded; record again");
+    }
+}

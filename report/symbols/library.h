@@ -1,0 +1,17 @@
+// The symbols of every module that a run loads. Lines are read in the background while it runs.
+#pragma once
+
+#include "report/symbols/symbols.h"
+
+typedef struct Library Library;
+
+// folders, which ends with NULL, must outlast the library.
+Library *library_new(char *const *folders);
+void library_free(Library *library);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Library, library_free)
+
+// Reads a module's functions, unless it has before. NULL if the file no longer has that digest.
+const Symbols *library_add(Library *library, const Digest *digest, const char *path);
+
+// Fills in all modules and functions of a profile that the collector made.
+void library_name(Library *library, Profile *profile);

@@ -1,0 +1,110 @@
+// Combines the claims of all sources of symbols into functions, and extents that do not overlap.
+#include "report/symbols/pieces.h"
+
+#include "report/symbols/cursor.h"
+#include "report/symbols/search.h"
+
+static size_t leading_underscores(const Piece *piece)
+{
+    return piece->linker ? strspn(piece->linker, "_") : 0;
+}
+
+// Of several names for one address, the one that a programmer is likeliest to know comes first.
+static int by_start_and_merit(const void *left, const void *right)
+{
+    const Piece *a = left, *b = right;
+    if (a->start != b->start)
+        return compare_numbers(a->start, b->start);
+    if (a->witness != b->witness)
+        return compare_numbers(a->witness, b->witness);
+    if (a->local != b->local)
+        return compare_numbers(a->local, b->local);
+    return compare_numbers(leading_underscores(a), leading_underscores(b));
+}
+
+// Leaves one piece for each address in code, holding the best that any source knows of it.
+static void merge_same_starts(GArray *pieces, const PeImage *image)
+{
+    Piece *kept = NULL;
+    guint count = 0;
+    EACH(Piece, piece, pieces) {
+        const PeSection *section = pe_section_at(image, piece->start);
+        if (!section || !section->executable || !cursor_in(image, piece->start).left)
+            continue;
+        if (!kept || kept->start != piece->start) {
+            kept = &g_array_index(pieces, Piece, count++);
+            *kept = *piece;
+            continue;
+        }
+        if (!kept->size)
+            kept->size = piece->size;
+        if (!kept->entry)
+            kept->entry = piece->entry;
+        if (!kept->linker)
+            kept->linker = piece->linker;
+    }
+    g_array_set_size(pieces, count);
+}
+
+// Drops labels, and unwind entries, that lie within a function whose size is known.
+static void drop_inner(GArray *pieces)
+{
+    uint64_t covered = 0;
+    guint count = 0;
+    EACH(Piece, piece, pieces) {
+        if (piece->start < covered && piece->witness >= WITNESS_LABEL)
+            continue;
+        covered = (uint64_t)piece->start + piece->size;
+        g_array_index(pieces, Piece, count++) = *piece;
+    }
+    g_array_set_size(pieces, count);
+}
+
+// A COFF table lists every function, so each reaches to the next. Exports and public symbols leave
+// out the static functions between them, so they vouch only for their first byte.
+static uint32_t end_of(const Piece *piece, const Piece *next, const PeImage *image)
+{
+    uint64_t size = cursor_in(image, piece->start).left;
+    if (piece->size)
+        size = MIN(size, piece->size);
+    else if (piece->witness >= WITNESS_PUBLIC)
+        size = 1;
+    return next ? MIN(piece->start + size, next->start) : piece->start + size;
+}
+
+// The start of the function that a piece belongs to, through any chain of cold parts.
+static uint32_t entry_of(const Piece *piece, GArray *pieces)
+{
+    enum { MAX_CHAIN = 8 };
+    const Piece *owner = piece;
+    for (int step = 0; owner && step < MAX_CHAIN; step++) {
+        if (!owner->entry)
+            return owner->start;
+        owner = last_up_to(pieces, owner->entry);
+    }
+    return piece->start;
+}
+
+void pieces_combine(GArray *pieces, Symbols *symbols)
+{
+    g_array_sort(pieces, by_start_and_merit);
+    merge_same_starts(pieces, symbols->image);
+    drop_inner(pieces);
+    EACH(Piece, piece, pieces) {
+        const Piece *next = piece + 1 == piece_end ? NULL : piece + 1;
+        Extent extent = {.start = piece->start,
+                         .end = end_of(piece, next, symbols->image),
+                         .entry = entry_of(piece, pieces)};
+        Extent *last = last_up_to(symbols->extents, UINT32_MAX);
+        if (last && last->end == extent.start && last->entry == extent.entry &&
+            extent.entry != extent.start)
+            last->end = extent.end;
+        else
+            g_array_append_val(symbols->extents, extent);
+        if (extent.entry != extent.start)
+            continue;
+        Symbol function = {piece->start, piece->local, piece->size != 0, piece->linker,
+                           piece->source};
+        g_array_append_val(symbols->functions, function);
+    }
+}

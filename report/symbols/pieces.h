@@ -1,0 +1,31 @@
+// What each source of symbols says about where functions lie, and how their claims are combined.
+#pragma once
+
+#include "report/symbols/symbols.h"
+
+// The most trusted comes first.
+typedef enum Witness {
+    WITNESS_DEBUG,    // a PDB's procedure, or Go's function table
+    WITNESS_FUNCTION, // a COFF symbol typed as a function
+    WITNESS_LABEL,    // any other COFF symbol
+    WITNESS_PUBLIC,   // a PDB's public symbol
+    WITNESS_EXPORT,
+    WITNESS_UNWIND,
+} Witness;
+
+typedef struct Piece {
+    uint32_t start;
+    uint32_t size;  // 0 if unknown
+    uint32_t entry; // of the function that this is a cold part of, else 0
+    Witness witness;
+    bool local;
+    const char *linker, *source; // as in Symbol
+} Piece;
+
+// Each of these appends Piece records, whose names last as long as symbols does.
+void pieces_from_exports(Symbols *symbols, GArray *pieces);
+void pieces_from_unwind_tables(const Symbols *symbols, GArray *pieces);
+void pieces_from_go(const Symbols *symbols, GArray *pieces);
+
+// Fills in the functions and extents. Reorders pieces.
+void pieces_combine(GArray *pieces, Symbols *symbols);
