@@ -1,7 +1,10 @@
 // gmon.out, the file that gprof reads.
 #pragma once
 
-#include "profile/profile.h"
+#include "report/export/gmon_data.h"
 
-// The file for one MODULE_IMAGE of a named profile. counts is the profile's own or a region's.
+// For one MODULE_IMAGE of a named profile. counts is the profile's own or a region's.
+Gmon *gmon_of_profile(const Profile *profile, const Counts *counts, uint32_t module);
+
+// The same, as a file.
 GBytes *gmon_export(const Profile *profile, const Counts *counts, uint32_t module);
