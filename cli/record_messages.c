@@ -1,0 +1,158 @@
+// Words the messages that follow a run: backtraces, notes, and the next command.
+#include "cli/record_messages.h"
+
+#include "cli/common.h"
+#include "report/analysis/disassembly.h"
+#include "report/symbols/search.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+// Of a deep stack, only the two ends are shown.
+enum { INNER_FRAMES = 24, OUTER_FRAMES = 8 };
+
+static const Location *location_of(const Module *module, uint32_t index)
+{
+    return index == NO_INDEX ? NULL : &g_array_index(module->locations, Location, index);
+}
+
+static void print_frame(Printer *printer, const Profile *profile, const TraceFrame *frame,
+                        size_t number)
+{
+    const Function *function = profile_function(profile, frame->function);
+    const Module *module = profile_module(profile, function->module);
+    const LineRange *range = last_up_to(module->lines, frame->rva);
+    const Location *place = range && frame->rva - range->rva < range->size
+                                ? location_of(module, range->location)
+                                : NULL;
+    for (; place && place->inlined; place = location_of(module, place->caller))
+        print_line(printer, STYLE_PLAIN, "  #%-3zu %s [inlined] at %s:%u", number, place->inlined,
+                   place->file, place->line);
+    g_autofree char *source =
+        place ? g_strdup_printf(" at %s:%u", place->file, place->line) : g_strdup("");
+    if (module->kind == MODULE_STUBS)
+        print_line(printer, STYLE_PLAIN, "  #%-3zu %s (%s)", number, function->name, module->name);
+    else
+        print_line(printer, STYLE_PLAIN, "  #%-3zu %s%s (%s, %s)", number, function->name, source,
+                   module->name, figure_address(module->base + frame->rva).text);
+}
+
+static void print_thread(Printer *printer, const Profile *profile, const TraceFrame *frames,
+                         size_t depth)
+{
+    const char *name = NULL;
+    EACH(ThreadCost, thread, profile->counts.threads) {
+        if (thread->id == frames->thread)
+            name = thread->name;
+    }
+    print_line(printer, STYLE_BOLD, "Thread %u%s%s:", frames->thread, name ? ", " : "",
+               name ? name : "");
+    for (size_t i = 0; i < depth; i++) {
+        if (i == INNER_FRAMES && depth > INNER_FRAMES + OUTER_FRAMES + 1) {
+            size_t skipped = depth - INNER_FRAMES - OUTER_FRAMES;
+            print_line(printer, STYLE_DIM, "       ... %s more frames", figure_count(skipped).text);
+            i += skipped;
+        }
+        print_frame(printer, profile, &frames[i], i);
+    }
+}
+
+static void print_instruction(Printer *printer, const Profile *profile)
+{
+    const Ending *ending = &profile->ending;
+    uint64_t address = 0;
+    if (ending->trace->len) {
+        const TraceFrame *top = &g_array_index(ending->trace, TraceFrame, 0);
+        address = top->rva +
+                  profile_module(profile, profile_function(profile, top->function)->module)->base;
+    }
+    g_autoptr(Disassembler) disassembler = disassembler_new(SYNTAX_INTEL);
+    Decoded decoded = disassemble(disassembler, profile_module(profile, 0)->bits,
+                                  ending->instruction, ending->instruction_size, address);
+    print_line(printer, STYLE_PLAIN, "  instruction: %s%s%s", decoded.mnemonic,
+               *decoded.operands ? " " : "", decoded.operands);
+}
+
+void print_ending(Printer *printer, const Profile *profile)
+{
+    const Ending *ending = &profile->ending;
+    if (!ending->message)
+        return;
+    print_line(printer, STYLE_HOT, "peprof: %s", ending->message);
+    if (ending->instruction_size)
+        print_instruction(printer, profile);
+    const TraceFrame *frames = (const TraceFrame *)(void *)ending->trace->data;
+    for (size_t first = 0, end = 0; first < ending->trace->len; first = end) {
+        while (end < ending->trace->len && frames[end].thread == frames[first].thread)
+            end++;
+        print_thread(printer, profile, frames + first, end - first);
+    }
+}
+
+static bool is_pg_runtime(const Function *function)
+{
+    static const char *const names[] = {"mcount",       "mcount_private", "fentry__", "monstartup",
+                                        "mcleanup",     "moncontrol",     "profil",   "profile_ctl",
+                                        "profthr_func", "get_thrpc",      NULL};
+    return g_strv_contains(names, function->name + strspn(function->name, "_"));
+}
+
+void print_pg_note(Printer *printer, const Profile *profile)
+{
+    uint64_t cost = 0;
+    bool instrumented = false;
+    for (uint32_t i = 0; i < profile->functions->len; i++) {
+        const Function *function = profile_function(profile, i);
+        if (!is_pg_runtime(function))
+            continue;
+        cost += g_array_index(profile->counts.costs, Cost, i).self;
+        instrumented |= strstr(function->name, "mcount") != NULL;
+    }
+    if (instrumented)
+        print_line(printer, STYLE_WARM,
+                   "peprof: -pg is not needed; its runtime took %s of the instructions (%s), so "
+                   "build without it",
+                   figure_count(cost).text, figure_share(cost, profile->counts.instructions).text);
+}
+
+// Stock gprof goes wrong wherever a static function was called.
+static bool misleads_gprof(const Profile *profile)
+{
+    for (uint32_t i = 0; i < profile->functions->len; i++) {
+        const Function *function = profile_function(profile, i);
+        if (function->module == 0 && (function->flags & FUNCTION_STATIC) &&
+            g_array_index(profile->counts.costs, Cost, i).calls)
+            return true;
+    }
+    return false;
+}
+
+static bool has_coff_symbols(const Module *module)
+{
+    return !g_strcmp0(module->symbols, "DWARF") || !g_strcmp0(module->symbols, "COFF");
+}
+
+// A path as a word for the shell, with a space before it; nothing if it is the default.
+static char *argument(const char *path, const char *usual)
+{
+    static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "+,-./:=@_";
+    if (!g_strcmp0(path, usual))
+        return g_strdup("");
+    g_autofree char *word = path[strspn(path, plain)] ? g_shell_quote(path) : g_strdup(path);
+    return g_strconcat(path[0] == '-' ? " ./" : " ", word, NULL);
+}
+
+void print_next_steps(Printer *printer, const Profile *profile, const char *program,
+                      const char *output, const char *gmon)
+{
+    g_autofree char *profile_word = argument(output, DEFAULT_PROFILE);
+    print_line(printer, STYLE_PLAIN, "Next: peprof report%s", profile_word);
+    bool coff = has_coff_symbols(profile_module(profile, 0));
+    if (!gmon || (coff && !misleads_gprof(profile)))
+        return;
+    g_autofree char *program_word = argument(program, NULL);
+    g_autofree char *gmon_word = argument(gmon, "gmon.out");
+    print_line(printer, STYLE_DIM, "  or: peprof gprof%s%s   (gprof alone %s)", program_word,
+               gmon_word,
+               coff ? "gives static functions' calls to others" : "finds no symbols in it");
+}

@@ -1,0 +1,53 @@
+// Matches the patterns of --toggle-collect.
+#include "cli/record_toggles.h"
+
+#include "report/symbols/demangle.h"
+#include "report/symbols/naming.h"
+
+#include <string.h>
+
+// "ns::f" for "ns::f(int) const".
+static char *without_parameters(const char *name)
+{
+    int depth = 0;
+    for (const char *at = strrchr(name, ')'); at && at > name; at--) {
+        depth += (*at == ')') - (*at == '(');
+        if (depth == 0)
+            return g_strndup(name, at - name);
+    }
+    return g_strdup(name);
+}
+
+static bool matches(GPatternSpec *pattern, const Symbol *symbol, const Name *name)
+{
+    g_autofree char *bare = without_parameters(name->origin);
+    const char *spellings[] = {name->shown, name->origin, bare, symbol->linker};
+    size_t count = g_str_has_suffix(name->shown, " [thunk]") ? 1 : G_N_ELEMENTS(spellings);
+    for (size_t i = 0; i < count; i++) {
+        g_autofree char *text = spellings[i] ? g_utf8_make_valid(spellings[i], -1) : NULL;
+        if (text && g_pattern_spec_match_string(pattern, text))
+            return true;
+    }
+    return false;
+}
+
+GArray *toggled_extents(const Symbols *symbols, char *const *patterns, bool *matched)
+{
+    GArray *extents = g_array_copy(symbols->extents);
+    if (!patterns[0])
+        return extents;
+    g_autoptr(GArray) names = name_functions(symbols, symbols->functions);
+    const Symbol *first = (const Symbol *)(void *)symbols->functions->data;
+    for (size_t i = 0; patterns[i]; i++) {
+        g_autofree char *valid = g_utf8_make_valid(patterns[i], -1);
+        g_autoptr(GPatternSpec) pattern = g_pattern_spec_new(valid);
+        EACH(Extent, extent, extents) {
+            const Symbol *function = symbols_function(symbols, extent->entry);
+            if (matches(pattern, function, &g_array_index(names, Name, function - first))) {
+                extent->flags |= EXTENT_TOGGLES;
+                matched[i] = true;
+            }
+        }
+    }
+    return extents;
+}
