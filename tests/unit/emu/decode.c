@@ -17,6 +17,7 @@ static bool is_disputed(const Instruction *instruction, const cs_insn *theirs)
            theirs->id == X86_INS_UD0 || theirs->id == X86_INS_UD1 || theirs->id == X86_INS_EXTRQ ||
            theirs->id == X86_INS_INSERTQ || (opcode == 0x8f && instruction_extension(instruction)) ||
            (opcode >= (MAP_0F | 0x20) && opcode <= (MAP_0F | 0x23)) ||
+           (opcode | 1) == (MAP_0F | 0xa7) ||
            (instruction->narrow && (instruction->repeat || instruction->operand_size == 8));
 }
 
