@@ -11,7 +11,8 @@ component(emu STATIC emu profile dep_unicorn)
 component(report STATIC report profile loader dep_bfd dep_capstone dep_jansson dep_zlib m)
 
 # Nothing refers to a stub by name, so these must be objects: an archive would be skipped.
-component(stubs OBJECT winapi-stubs emu loader dep_openlibm)
+# openlibm comes first, so that its functions take the place of the C library's.
+component(stubs OBJECT winapi-stubs dep_openlibm emu loader)
 get_target_property(stub_sources stubs SOURCES)
 foreach(source ${stub_sources})
   string(REGEX REPLACE ".*/winapi-stubs/([^/]+)/.*" "\\1" dll ${source})
@@ -25,7 +26,7 @@ target_link_libraries(peprof PRIVATE report)
 
 file(GLOB collector_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/cli/collector/*.c)
 add_executable(peprof-collector ${collector_sources})
-target_link_libraries(peprof-collector PRIVATE stubs)
+target_link_libraries(peprof-collector PRIVATE ${openlibm_LIBRARY} stubs)
 
 # Relocating Unicorn's and Capstone's tables would take longer than a short run does.
 target_link_options(peprof PRIVATE -no-pie)

@@ -1,4 +1,5 @@
 // The collector: runs the guest for peprof, as profile/channel.h describes.
+#include "cli/collector/sandbox.h"
 #include "profile/channel.h"
 #include "winapi-stubs/core/check.h"
 #include "winapi-stubs/core/session.h"
@@ -40,9 +41,13 @@ static int record(char **words)
         return report(error, STATUS_CANNOT_GO_ON);
     raise_file_limit();
     Session *session = session_new(options, CHANNEL_FD);
-    bool started = session_run(session, &error);
+    int status = 0;
+    if (options->sandbox && !sandbox_enter(session, &error))
+        status = report(error, STATUS_CANNOT_GO_ON);
+    else if (!session_run(session, &error))
+        status = report(error, error->code);
     session_free(session);
-    return started ? 0 : report(error, error->code);
+    return status;
 }
 
 int main(int count, char **words)
