@@ -114,8 +114,7 @@ static void link_steps(Joiner *joiner)
 
     const Edge *entry = (Edge *)(void *)joiner->entries->data;
     const Edge *last = entry + joiner->entries->len - 1;
-    EACH(Edge, exit, joiner->exits)
-    {
+    EACH(Edge, exit, joiner->exits) {
         while (entry < last && compare_edges(entry, exit) < 0)
             entry++;
         if (compare_edges(entry, exit) == 0 && entry->step != NO_INDEX && exit->step != NO_INDEX) {
@@ -182,8 +181,7 @@ bool blocks_normalise(Profile *profile, GArray *blocks)
         next = cut_stretch(&joiner, runs, next);
         fits &= records_sum(steps, compare_steps, add_step);
         link_steps(&joiner);
-        EACH(Step, step, steps)
-        {
+        EACH(Step, step, steps) {
             if (!step->follows)
                 emit_block(&joiner, function, step);
         }

@@ -6,8 +6,7 @@
 #define KEEP(Type, records, keep)                                                                  \
     do {                                                                                           \
         size_t kept = 0;                                                                           \
-        EACH(Type, record, records)                                                                \
-        {                                                                                          \
+        EACH(Type, record, records) {                                                              \
             if (keep)                                                                              \
                 g_array_index(records, Type, kept++) = *record;                                    \
         }                                                                                          \

@@ -1,4 +1,4 @@
-// The two harder parts of counts_normalise(). Each returns false if a counter outgrew 64 bits.
+// The two harder parts of counts_normalise(). Each returns false if a counter overflowed.
 #pragma once
 
 #include "profile/profile.h"

@@ -52,6 +52,7 @@ typedef struct Module {
     uint64_t size;
     Digest digest; // of the file
     // The collector leaves the rest empty; peprof fills it in from the file.
+    Digest code_digest;  // of the code alone: equal for a stripped copy of the file
     const char *symbols; // where the names came from: "DWARF", "COFF", "PDB", "exports", ...
     const char *advice;  // what debug information was missing or stale and the way out, or NULL
     GArray *locations;   // Location
@@ -242,7 +243,7 @@ void counts_init(Counts *counts);
 void counts_clear(Counts *counts);
 
 // Adds part to sum, where both index the same functions. Call counts_normalise() afterwards.
-// Both return false if a counter outgrew 64 bits.
+// Both return false if a counter overflowed.
 bool counts_add(Counts *sum, const Counts *part);
 
 // Brings counts into the one form that is stored. On entry, blocks may be any overlapping runs of

@@ -23,10 +23,10 @@
             return order;                                                                          \
     } while (0)
 
-// False on overflow.
+// False on overflow, which is past INT64_MAX: the JSON and pprof exports hold signed integers.
 static inline bool add_to(uint64_t *sum, uint64_t part)
 {
-    return !__builtin_add_overflow(*sum, part, sum);
+    return !__builtin_add_overflow(*sum, part, sum) && *sum <= INT64_MAX;
 }
 
 // Stable, and linear if the records are in order already.

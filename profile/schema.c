@@ -24,8 +24,9 @@ SCHEMA(Code, FIELD(DELTA, Code, rva), FIELD(NUMBER, Code, size), FIELD(DELTA, Co
 
 SCHEMA(Module, FIELD(TEXT, Module, name), FIELD(NUMBER, Module, kind), FIELD(NUMBER, Module, bits),
        FIELD(NUMBER, Module, base), FIELD(NUMBER, Module, size), FIELD(DIGEST, Module, digest),
-       FIELD(OPTIONAL_TEXT, Module, symbols), FIELD(OPTIONAL_TEXT, Module, advice),
-       LIST(Module, locations, Location), LIST(Module, lines, LineRange), LIST(Module, code, Code));
+       FIELD(DIGEST, Module, code_digest), FIELD(OPTIONAL_TEXT, Module, symbols),
+       FIELD(OPTIONAL_TEXT, Module, advice), LIST(Module, locations, Location),
+       LIST(Module, lines, LineRange), LIST(Module, code, Code));
 
 SCHEMA(Function, FIELD(NUMBER, Function, module), FIELD(DELTA, Function, rva),
        FIELD(NUMBER, Function, flags), FIELD(OPTIONAL_TEXT, Function, name),

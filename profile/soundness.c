@@ -3,8 +3,7 @@
 
 // Returns false from the function unless test, an expression in `record`, holds for every record.
 #define REQUIRE(Type, records, test)                                                               \
-    EACH(Type, record, records)                                                                    \
-    {                                                                                              \
+    EACH(Type, record, records) {                                                                  \
         if (!(test))                                                                               \
             return false;                                                                          \
     }

@@ -40,7 +40,9 @@ Table *table_new(const char *headings)
 
 void table_free(Table *table)
 {
-    EACH(Row, row, table->rows) { g_strfreev(row->cells); }
+    EACH(Row, row, table->rows) {
+        g_strfreev(row->cells);
+    }
     g_strfreev(table->headings.cells);
     g_array_unref(table->rows);
     g_array_unref(table->columns);
@@ -51,8 +53,7 @@ void table_row(Table *table, Style style, const char *const *cells)
 {
     Row row = {style, g_new0(char *, table->columns->len + 1)};
     char **cell = row.cells;
-    EACH(Column, column, table->columns)
-    {
+    EACH(Column, column, table->columns) {
         *cell = text_safe(*cells ? *cells++ : "");
         size_t width = MIN(text_width(*cell), MAX_COLUMN_WIDTH);
         column->width = MAX(column->width, width);
@@ -104,7 +105,9 @@ static void print_row(const Table *table, const Row *row, Printer *printer)
 void table_print(const Table *table, Printer *printer)
 {
     print_row(table, &table->headings, printer);
-    EACH(Row, row, table->rows) { print_row(table, row, printer); }
+    EACH(Row, row, table->rows) {
+        print_row(table, row, printer);
+    }
 }
 
 char *markdown_escape(const char *safe)
@@ -137,11 +140,12 @@ static void print_markdown_row(const Table *table, const Row *row, GString *out)
 void table_print_markdown(const Table *table, Printer *printer)
 {
     print_markdown_row(table, &table->headings, printer->text);
-    EACH(Column, column, table->columns)
-    {
+    EACH(Column, column, table->columns) {
         if (column->width)
             g_string_append(printer->text, column->left ? "| :-- " : "| --: ");
     }
     g_string_append(printer->text, "|\n");
-    EACH(Row, row, table->rows) { print_markdown_row(table, row, printer->text); }
+    EACH(Row, row, table->rows) {
+        print_markdown_row(table, row, printer->text);
+    }
 }

@@ -1,0 +1,66 @@
+// `peprof export`: writes a profile in another tool's format.
+#include "cli/commands.h"
+#include "cli/common.h"
+#include "cli/reading.h"
+#include "report/export/export.h"
+
+#include <unistd.h>
+
+static const Usage usage = {"export", "[PROFILE]",
+                            "Writes a profile, by default peprof.out, in another tool's format.", 0,
+                            1};
+
+static int write_export(const ExportFormat *format, const Export *export, const char *output)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GString) bytes = g_string_new(NULL);
+    if (!format->write(export, bytes, &error))
+        return fail(EXIT_ERROR, "%s", error->message);
+    if (export->profile->ending.kind != ENDING_EXITED)
+        say("note: the profile is incomplete, as the program did not exit");
+    if (export->counts->stacks_limited)
+        say("note: the limit on distinct stacks was reached; the rest are under [more stacks]");
+    return deliver(output, bytes);
+}
+
+int command_export(char **words)
+{
+    g_autofree char *name = NULL, *output = NULL, *module = NULL, *baseline_path = NULL;
+    g_autofree char *names = export_format_names();
+    g_autofree char *format_help = g_strconcat("One of ", names, NULL);
+    const GOptionEntry options[] = {
+        {"format", 0, 0, G_OPTION_ARG_FILENAME, &name, format_help, "FORMAT"},
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "Write to FILE, not to stdout", "FILE"},
+        {"module", 0, 0, G_OPTION_ARG_FILENAME, &module, "gmon, lcov: only this program or DLL",
+         "NAME"},
+        {"baseline", 0, 0, G_OPTION_ARG_FILENAME, &baseline_path,
+         "html: show the changes since this profile", "PROFILE"},
+        {0},
+    };
+    g_auto(Reading) reading;
+    reading_init(&reading);
+    g_auto(GStrv) operands = parse_command(&usage, options, reading.options, words);
+    if (!operands)
+        return EXIT_USAGE;
+    if (!name)
+        return fail(EXIT_USAGE, "export needs --format, with one of %s", names);
+    const ExportFormat *format = export_format(name);
+    if (!format)
+        return fail(EXIT_USAGE, "there is no format %s; use one of %s", name, names);
+    if (module && !format->takes_module)
+        return fail(EXIT_USAGE, "--module does not apply to the %s format", name);
+    if (baseline_path && !format->takes_baseline)
+        return fail(EXIT_USAGE, "--baseline does not apply to the %s format", name);
+    if (format->binary && !output && isatty(STDOUT_FILENO))
+        return fail(EXIT_USAGE, "the %s format is binary; write it to a file with -o", name);
+
+    int status = reading_open(&reading, operands[0]);
+    if (status)
+        return status;
+    g_autoptr(Profile) baseline = baseline_path ? load_profile(baseline_path) : NULL;
+    if (baseline_path && !baseline)
+        return EXIT_ERROR;
+    Export export = {reading.profile, reading.counts, reading.region,
+                     module,          baseline,       reading.sources};
+    return write_export(format, &export, output);
+}

@@ -1,0 +1,31 @@
+// Who called whom: a profile's arcs summed over their call sites, by caller and by callee.
+#pragma once
+
+#include "profile/profile.h"
+
+typedef struct Call {
+    uint32_t caller, callee;
+    uint64_t count;
+    uint64_t tail_count; // the part of count that came by a jump
+    uint64_t inclusive;
+    uint64_t bytes;
+} Call;
+
+typedef struct CallGraph CallGraph;
+
+CallGraph *call_graph_new(const Counts *counts);
+void call_graph_free(CallGraph *graph);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CallGraph, call_graph_free)
+
+// Arrays of Call that belong to the graph, the most costly first.
+const GArray *call_graph_all(const CallGraph *graph);
+const GArray *call_graph_callers(const CallGraph *graph, uint32_t function);
+const GArray *call_graph_callees(const CallGraph *graph, uint32_t function);
+
+typedef struct Traffic {
+    uint32_t function;
+    uint64_t calls, bytes;
+} Traffic;
+
+// Traffic of each stub that was called, the most bytes first. total, unless NULL, gets their sum.
+GArray *stub_traffic(const Profile *profile, const Counts *counts, Traffic *total);

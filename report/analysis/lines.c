@@ -1,0 +1,111 @@
+// Source lines: where an address came from, and what each line cost.
+#include "report/analysis/lines.h"
+
+#include "profile/records.h"
+#include "report/analysis/functions.h"
+
+#include <string.h>
+
+static int compare_ends(const void *range, const void *rva)
+{
+    const LineRange *line = range;
+    return (uint64_t)line->rva + line->size <= *(const uint64_t *)rva ? -1 : 0;
+}
+
+const Location *location_at(const Module *module, uint64_t rva)
+{
+    size_t index = records_find(module->lines, &rva, compare_ends);
+    if (index == module->lines->len)
+        return NULL;
+    const LineRange *range = &g_array_index(module->lines, LineRange, index);
+    return range->rva <= rva ? &g_array_index(module->locations, Location, range->location) : NULL;
+}
+
+const Location *location_caller(const Module *module, const Location *location)
+{
+    if (location->caller == NO_INDEX)
+        return NULL;
+    return &g_array_index(module->locations, Location, location->caller);
+}
+
+const Location *location_outermost(const Module *module, const Location *location)
+{
+    while (location && location->caller != NO_INDEX)
+        location = location_caller(module, location);
+    return location;
+}
+
+const char *file_name(const char *path)
+{
+    const char *name = path + strlen(path);
+    while (name > path && name[-1] != '/' && name[-1] != '\\')
+        name--;
+    return name;
+}
+
+char *location_text(const Location *location)
+{
+    if (!location)
+        return g_strdup("");
+    return g_strdup_printf("%s:%u", file_name(location->file), location->line);
+}
+
+static int compare_lines(const void *left, const void *right)
+{
+    const LineCost *a = left, *b = right;
+    ORDER_BY(a->function, b->function);
+    ORDER_BY(!a->location, !b->location);
+    if (a->location == b->location)
+        return 0;
+    if (a->location->file != b->location->file)
+        ORDER_AS(strcmp(a->location->file, b->location->file));
+    ORDER_BY(a->location->line, b->location->line);
+    return 0;
+}
+
+static int compare_copies(const void *left, const void *right)
+{
+    const LineCost *a = left, *b = right;
+    ORDER_AS(compare_lines(a, b));
+    if (a->location)
+        ORDER_BY(a->location->caller, b->location->caller);
+    return 0;
+}
+
+static bool add_within_copy(void *sum, const void *part)
+{
+    LineCost *a = sum;
+    const LineCost *b = part;
+    a->self += b->self;
+    a->count = MAX(a->count, b->count);
+    return true;
+}
+
+static bool add_copy(void *sum, const void *part)
+{
+    LineCost *a = sum;
+    const LineCost *b = part;
+    a->self += b->self;
+    a->count += b->count;
+    return true;
+}
+
+GArray *line_costs(const Profile *profile, const Counts *counts)
+{
+    GArray *costs = RECORDS(LineCost);
+    EACH(Block, block, counts->blocks) {
+        const Module *module = function_module(profile, block->function);
+        uint64_t rva = block->rva;
+        for (uint32_t i = 0; i < block->instructions; rva += block->lengths[i++]) {
+            LineCost cost = {block->function, location_at(module, rva), block->count, block->count};
+            LineCost *last = i ? &g_array_index(costs, LineCost, costs->len - 1) : NULL;
+            if (last && last->location == cost.location)
+                last->self += cost.self;
+            else
+                g_array_append_val(costs, cost);
+        }
+    }
+    records_sum(costs, compare_copies, add_within_copy);
+    records_sum(costs, compare_lines, add_copy);
+    return costs;
+}

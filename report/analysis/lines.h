@@ -1,0 +1,30 @@
+// Source lines: where an address came from, and what each line cost.
+#pragma once
+
+#include "profile/profile.h"
+
+// NULL if the debug information does not say.
+const Location *location_at(const Module *module, uint64_t rva);
+
+// The location at which this one was inlined, or NULL.
+const Location *location_caller(const Module *module, const Location *location);
+
+// The line of the function itself: the last of the callers. NULL stays NULL.
+const Location *location_outermost(const Module *module, const Location *location);
+
+// A path's last part, after either kind of slash.
+const char *file_name(const char *path);
+
+// "demo.c:12", or "" for NULL.
+char *location_text(const Location *location);
+
+typedef struct LineCost {
+    uint32_t function;
+    const Location *location; // NULL for the function's code that has no line
+    uint64_t self;            // instructions
+    uint64_t count;           // how often its most frequent instruction ran
+} LineCost;
+
+// LineCost by function, file and line. Inlined code counts for the line that it came from, and the
+// copies of that line in one function are summed. The self costs add up to the total.
+GArray *line_costs(const Profile *profile, const Counts *counts);

@@ -1,0 +1,23 @@
+// The table of export formats.
+#include "report/export/export.h"
+
+static const ExportFormat formats[] = {
+    {"json", export_json, .binary = false},
+};
+
+const ExportFormat *export_format(const char *name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
+        if (g_str_equal(formats[i].name, name))
+            return &formats[i];
+    }
+    return NULL;
+}
+
+char *export_format_names(void)
+{
+    GString *names = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
+        g_string_append_printf(names, "%s%s", i ? ", " : "", formats[i].name);
+    return g_string_free(names, false);
+}
