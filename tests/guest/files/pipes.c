@@ -2,6 +2,7 @@
 #include "files.h"
 
 #include <stdlib.h>
+#include <tlhelp32.h>
 
 #define PIPE_NAME "\\\\.\\pipe\\peprof-test"
 
@@ -155,6 +156,22 @@ static void inherited_handles(void)
         1);
 }
 
+static void check_listed(PROCESS_INFORMATION child)
+{
+    HANDLE snapshot = CreateToolhelp32Snapshot(TH32CS_SNAPPROCESS | TH32CS_SNAPTHREAD, 0);
+    PROCESSENTRY32 process = {.dwSize = sizeof process};
+    THREADENTRY32 thread = {.dwSize = sizeof thread};
+    for (BOOL more = Process32First(snapshot, &process);
+         more && process.th32ProcessID != child.dwProcessId;)
+        more = Process32Next(snapshot, &process);
+    for (BOOL more = Thread32First(snapshot, &thread);
+         more && thread.th32ThreadID != child.dwThreadId;)
+        more = Thread32Next(snapshot, &thread);
+    CHECK_STR(process.szExeFile, "pipes.exe");
+    CHECK_EQ(process.th32ParentProcessID, GetCurrentProcessId());
+    CHECK_EQ(thread.th32OwnerProcessID, child.dwProcessId);
+}
+
 static void ended_children(void)
 {
     PROCESS_INFORMATION child = start("sleep", CREATE_SUSPENDED, NULL, NULL, NULL);
@@ -162,6 +179,7 @@ static void ended_children(void)
     CHECK(GetExitCodeProcess(child.hProcess, &code) && code == STILL_ACTIVE);
     CHECK(ResumeThread(child.hThread) == 1 &&
           WaitForSingleObject(child.hProcess, 10) == WAIT_TIMEOUT);
+    check_listed(child);
     CHECK(TerminateProcess(OpenProcess(PROCESS_TERMINATE, FALSE, child.dwProcessId), 7));
     CHECK_EQ(exit_code(child), 7);
 
