@@ -48,3 +48,11 @@ void records_append(GArray *records, const GArray *more)
 {
     g_array_append_vals(records, more->data, more->len);
 }
+
+GPtrArray *record_lists(size_t count, size_t record_size)
+{
+    GPtrArray *lists = g_ptr_array_new_full(count, (GDestroyNotify)g_array_unref);
+    while (lists->len < count)
+        g_ptr_array_add(lists, g_array_new(false, true, record_size));
+    return lists;
+}

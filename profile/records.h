@@ -44,6 +44,9 @@ size_t records_find(const GArray *records, const void *key, GCompareFunc compare
 
 void records_append(GArray *records, const GArray *more);
 
+// An array that owns count empty arrays of records.
+GPtrArray *record_lists(size_t count, size_t record_size);
+
 static inline void *records_at(const GArray *records, size_t index)
 {
     return records->data + index * g_array_get_element_size((GArray *)records);

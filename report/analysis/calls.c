@@ -37,19 +37,12 @@ static int compare_costs(const void *left, const void *right)
     return 0;
 }
 
-static GPtrArray *empty_lists(size_t count)
-{
-    GPtrArray *lists = g_ptr_array_new_full(count, (GDestroyNotify)g_array_unref);
-    while (lists->len < count)
-        g_ptr_array_add(lists, RECORDS(Call));
-    return lists;
-}
-
 CallGraph *call_graph_new(const Counts *counts)
 {
     CallGraph *graph = g_new(CallGraph, 1);
     size_t functions = counts->costs->len;
-    *graph = (CallGraph){RECORDS(Call), empty_lists(functions), empty_lists(functions)};
+    *graph = (CallGraph){RECORDS(Call), record_lists(functions, sizeof(Call)),
+                         record_lists(functions, sizeof(Call))};
     EACH(Arc, arc, counts->arcs) {
         uint64_t tail_count = arc->tail ? arc->count : 0;
         Call call = {arc->caller, arc->callee, arc->count, tail_count, arc->inclusive, arc->bytes};
@@ -84,7 +77,7 @@ const GArray *call_graph_callees(const CallGraph *graph, uint32_t function)
     return graph->callees->pdata[function];
 }
 
-static int compare_traffic(const void *left, const void *right)
+int compare_traffic(const void *left, const void *right)
 {
     const Traffic *a = left, *b = right;
     ORDER_BY(b->bytes, a->bytes);

@@ -27,5 +27,8 @@ typedef struct Traffic {
     uint64_t calls, bytes;
 } Traffic;
 
+// Orders Traffic by bytes, then by calls, the most first.
+int compare_traffic(const void *left, const void *right);
+
 // Traffic of each stub that was called, the most bytes first. total, unless NULL, gets their sum.
 GArray *stub_traffic(const Profile *profile, const Counts *counts, Traffic *total);

@@ -162,3 +162,17 @@ bool refuse(GError **error, const char *format, ...)
     va_end(arguments);
     return false;
 }
+
+void add_sentence(GPtrArray *sentences, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_ptr_array_add(sentences, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
+}
+
+char **sentences_end(GPtrArray *sentences)
+{
+    g_ptr_array_add(sentences, NULL);
+    return (char **)g_ptr_array_free(sentences, false);
+}

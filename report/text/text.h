@@ -52,3 +52,9 @@ void print_styled(Printer *printer, Style style, const char *safe);
 
 // Sets error to the formatted message, and returns false.
 bool refuse(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+// Adds the formatted text to an array that has no free function.
+void add_sentence(GPtrArray *sentences, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+// Turns such an array into a vector for g_strfreev().
+char **sentences_end(GPtrArray *sentences);

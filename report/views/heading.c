@@ -2,6 +2,7 @@
 #include "report/views/ranking.h"
 
 #include "report/analysis/calls.h"
+#include "report/analysis/caveats.h"
 #include "report/analysis/functions.h"
 
 enum { SUMMARY_FUNCTIONS = 5, SUMMARY_STUBS = 3 };
@@ -19,50 +20,27 @@ static void print_total(const View *view, const char *prefix)
     print_line(view->printer, STYLE_BOLD, "%s%s", prefix, line->str);
 }
 
-static void print_stack_limit(const View *view)
+static void print_sentences(Printer *printer, char **sentences)
 {
-    if (view->counts->stacks_limited)
-        print_line(view->printer, STYLE_WARM,
-                   "The limit on distinct stacks was reached; function and arc figures are still "
-                   "exact. --max-stacks raises it.");
+    for (; *sentences; sentences++)
+        print_line(printer, STYLE_WARM, "%s", *sentences);
 }
 
 void view_heading(const View *view)
 {
-    const Profile *profile = view->profile;
-    const Ending *ending = &profile->ending;
     print_total(view, "");
-    if (ending->kind != ENDING_EXITED)
-        print_line(view->printer, STYLE_HOT, "This profile is incomplete: %s",
-                   ending->message ? ending->message : ending_name(ending));
-    else if (ending->exit_code)
-        print_line(view->printer, STYLE_WARM, "The program exited with code %u.",
-                   ending->exit_code);
-    if (!profile->repeatable)
-        print_line(view->printer, STYLE_WARM,
-                   "The program had the real clock or real randomness, so counts may vary between "
-                   "runs.");
-    print_stack_limit(view);
+    g_auto(GStrv) caveats = profile_caveats(view->profile, view->counts);
+    print_sentences(view->printer, caveats);
 }
 
 void view_advice(const View *view)
 {
-    const Profile *profile = view->profile;
-    g_autofree bool *matters = g_new0(bool, profile->modules->len);
-    for (uint32_t i = 0; i < profile->functions->len; i++) {
-        if (view_chooses(view, i) && counts_cost(view->counts, i)->self)
-            matters[profile_function(profile, i)->module] = true;
-    }
-    g_auto(Printer) notes = {g_string_new(NULL), view->printer->colour};
-    for (uint32_t i = 0; i < profile->modules->len; i++) {
-        if (matters[i] && profile_module(profile, i)->advice)
-            print_line(&notes, STYLE_WARM, "%s", profile_module(profile, i)->advice);
-    }
-    g_auto(GStrv) sentences = sources_advice(view->sources);
-    for (char **sentence = sentences; *sentence; sentence++)
-        print_line(&notes, STYLE_WARM, "%s", *sentence);
-    if (notes.text->len)
-        g_string_append_printf(view->printer->text, "\n%s", notes.text->str);
+    g_auto(GStrv) symbols = symbol_advice(view->profile, view->counts, view->chosen);
+    g_auto(GStrv) sources = sources_advice(view->sources);
+    if (*symbols || *sources)
+        print_gap(view->printer);
+    print_sentences(view->printer, symbols);
+    print_sentences(view->printer, sources);
 }
 
 static void print_top_functions(const View *view)
@@ -106,5 +84,6 @@ void view_summary(Printer *printer, const Profile *profile)
     print_total(&view, "peprof: ");
     print_top_functions(&view);
     print_traffic(&view);
-    print_stack_limit(&view);
+    if (profile->counts.stacks_limited)
+        print_line(printer, STYLE_WARM, STACK_LIMIT_CAVEAT);
 }
