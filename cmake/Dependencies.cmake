@@ -40,3 +40,7 @@ add_library(dep_unicorn STATIC ${unicorn_object})
 set_target_properties(dep_unicorn PROPERTIES LINKER_LANGUAGE C)
 target_include_directories(dep_unicorn SYSTEM INTERFACE ${unicorn_archive_INCLUDE})
 target_link_libraries(dep_unicorn INTERFACE pthread m)
+
+# Newer assemblers mark `push symbol@GOTPCREL(%rip)` as relaxable, and ld 2.40 turns that into a call.
+target_link_options(dep_unicorn INTERFACE LINKER:--no-relax)
+target_link_options(dep_capstone INTERFACE LINKER:--no-relax)

@@ -263,5 +263,6 @@ Stop machine_run(Machine *machine, int64_t budget)
         settle_fault(machine);
         return STOP_FAULT;
     }
-    return shadow_depth(machine->counter.shadow) > MAX_CALL_DEPTH ? STOP_TOO_DEEP : machine->stop;
+    const Shadow *shadow = machine->counter.shadow; // NULL if the process has ended
+    return shadow && shadow_depth(shadow) > MAX_CALL_DEPTH ? STOP_TOO_DEEP : machine->stop;
 }
