@@ -10,6 +10,7 @@
 #include "report/export/gmon.h"
 #include "report/symbols/cursor.h"
 #include "report/symbols/library.h"
+#include "report/views/views.h"
 
 #include <unistd.h>
 
@@ -113,6 +114,7 @@ static void deliver_profile(Recording *recording, Profile *profile, unsigned chi
                    child, profile_module(profile, 0)->name,
                    figure_count(profile->counts.instructions).text, output);
     if (!options->quiet && !child) {
+        view_summary(&printer, profile);
         print_pg_note(&printer, profile);
         if (output && !output_is_stream(output))
             print_next_steps(&printer, profile, options->command[0], output, gmon);

@@ -3,6 +3,7 @@
 
 static const ExportFormat formats[] = {
     {"json", export_json, .binary = false},
+    {"gmon", export_gmon, .binary = true, .takes_module = true},
 };
 
 const ExportFormat *export_format(const char *name)

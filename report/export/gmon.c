@@ -1,6 +1,7 @@
 // Turns one module's counts into gprof's histogram, arcs and block records.
 #include "report/export/gmon.h"
 
+#include "report/analysis/functions.h"
 #include "report/export/export.h"
 #include "report/symbols/cursor.h"
 #include "report/symbols/search.h"
@@ -118,6 +119,7 @@ Gmon *gmon_of_profile(const Profile *profile, const Counts *counts, uint32_t ind
 {
     const Module *module = profile_module(profile, index);
     Gmon *gmon = gmon_new(module->bits);
+    memcpy(gmon->build, module->code_digest.bytes, sizeof gmon->build);
     add_blocks(gmon, profile, counts, index);
     add_arcs(gmon, profile, counts, index);
     gmon_normalise(gmon);
@@ -139,7 +141,7 @@ bool export_gmon(const Export *export, GString *out, GError **error)
         const Module *module = profile_module(profile, i);
         if (module->kind != MODULE_IMAGE)
             continue;
-        if (!export->module || g_ascii_strcasecmp(export->module, module->name) == 0) {
+        if (!export->module || module_matches(module, export->module)) {
             g_autoptr(GBytes) bytes = gmon_export(profile, export->counts, i);
             g_string_append_len(out, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
             return true;

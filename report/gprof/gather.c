@@ -63,7 +63,7 @@ static Gmon *from_profile(const Profile *profile, const Symbols *symbols, GError
 {
     Digest wanted = symbols_code_digest(symbols);
     for (uint32_t i = 0; i < profile->modules->len; i++)
-        if (memcmp(&profile_module(profile, i)->digest, &wanted, sizeof wanted) == 0)
+        if (memcmp(&profile_module(profile, i)->code_digest, &wanted, sizeof wanted) == 0)
             return gmon_of_profile(profile, &profile->counts, i);
     refuse(error, "belongs to another build or program; record it again");
     return NULL;

@@ -195,6 +195,7 @@ void name_module(Profile *profile, uint32_t index, Symbols *symbols)
         return;
     Module *module = profile_module(profile, index);
     module->symbols = profile_text(profile, symbols->origin);
+    module->code_digest = symbols_code_digest(symbols);
     line_table_copy(symbols_lines(symbols), profile, module);
     copy_code(profile, index, symbols);
     if (symbols->advice)
