@@ -76,6 +76,11 @@ void fls_destroy(Call *call, FlsValues *values)
 
 API_ON(EVENT_THREAD_EXIT, end_thread_fls) { run_callbacks(call, thread_fls(call->thread)->values); }
 
+API_ON(EVENT_PROCESS_EXITING, end_process_fls)
+{
+    run_callbacks(call, thread_fls(call->thread)->values);
+}
+
 API_ON(EVENT_THREAD_GONE, free_thread_fls)
 {
     FlsValues *values = fls_exchange(call->thread, NULL);
