@@ -1,7 +1,8 @@
-// Text results whose capacity and length pass through one DWORD.
+// Two ways in which Win32 gives text results.
 #pragma once
 
 #include "winapi-stubs/core/guest.h"
+#include "winapi-stubs/core/heap.h"
 #include "winapi-stubs/core/text.h"
 
 // Returns whether the text fitted. *size gets the capacity that is needed if it did not, and else
@@ -13,4 +14,14 @@ static inline bool sized_text_out(Call *call, Ptr buffer, Ptr size, const char *
     uint64_t length = text_out(call, buffer, capacity, text, call->wide);
     guest_set_u32(call, size, length + (counts_nul || length >= capacity));
     return length < capacity;
+}
+
+// A copy on the process heap, for LocalFree or CoTaskMemFree; 0 if memory has run out.
+static inline Ptr text_on_heap(Call *call, const char *text, bool wide)
+{
+    Encoded encoded = text_encode(call, text, -1, wide);
+    Ptr block = heap_alloc(call, encoded.size, false);
+    if (block)
+        guest_write(call, block, encoded.data, encoded.size);
+    return block;
 }

@@ -28,3 +28,30 @@ API(WINAPI, Bool, Beep, (Uint, frequency), (Uint, milliseconds))
 {
     return fail(call, ERROR_NOT_SUPPORTED);
 }
+
+API(WINAPI, Void, RtlMoveMemory, (Ptr, to), (Ptr, from), (Word, size))
+{
+    memmove(guest_writable(call, to, size), guest_view(call, from, size), size);
+    call->bytes += size;
+}
+API_ALIAS("RtlCopyMemory", "RtlMoveMemory")
+
+API(WINAPI, Void, RtlFillMemory, (Ptr, to), (Word, size), (Uint, byte))
+{
+    memset(guest_writable(call, to, size), (uint8_t)byte, size);
+    call->bytes += size;
+}
+
+API(WINAPI, Void, RtlZeroMemory, (Ptr, to), (Word, size))
+{
+    API_BODY(RtlFillMemory)(call, to, size, 0);
+}
+
+API(WINAPI, Word, RtlCompareMemory, (Ptr, first), (Ptr, second), (Word, size))
+{
+    Word same = 0;
+    while (same < size && guest_u8(call, first + same) == guest_u8(call, second + same))
+        same++;
+    call->bytes += same;
+    return same;
+}

@@ -167,3 +167,11 @@ API_AW(WINAPI, Bool, VerifyVersionInfo, (Ptr, info), (Uint, mask), (Uint64, cond
     return status == 0 || fail(call, status == STATUS_REVISION_MISMATCH ? ERROR_OLD_WIN_VERSION
                                                                         : ERROR_BAD_ARGUMENTS);
 }
+
+API_ON(EVENT_PROCESS_START, publish_version)
+{
+    guest_set_u32(call, peb_field(call->process, PEB_OS_MAJOR_VERSION), WINDOWS_MAJOR);
+    guest_set_u32(call, peb_field(call->process, PEB_OS_MINOR_VERSION), WINDOWS_MINOR);
+    guest_set_u16(call, peb_field(call->process, PEB_OS_BUILD_NUMBER), WINDOWS_BUILD);
+    guest_set_u32(call, peb_field(call->process, PEB_OS_PLATFORM_ID), VER_PLATFORM_WIN32_NT);
+}

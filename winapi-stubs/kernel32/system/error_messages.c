@@ -1,0 +1,117 @@
+// The system's messages for the errors that stubs give, in the words that programs expect.
+#include "winapi-stubs/kernel32/system/error_messages.h"
+
+#include "winapi-stubs/kernel32/hresult.h"
+
+#include <glib.h>
+
+static const struct {
+    uint32_t code;
+    const char *text;
+} messages[] = {
+    {0, "The operation completed successfully."},
+    {1, "Incorrect function."},
+    {2, "The system cannot find the file specified."},
+    {3, "The system cannot find the path specified."},
+    {4, "The system cannot open the file."},
+    {5, "Access is denied."},
+    {6, "The handle is invalid."},
+    {8, "Not enough memory resources are available to process this command."},
+    {10, "The environment is incorrect."},
+    {11, "An attempt was made to load a program with an incorrect format."},
+    {12, "The access code is invalid."},
+    {13, "The data is invalid."},
+    {14, "Not enough memory resources are available to complete this operation."},
+    {15, "The system cannot find the drive specified."},
+    {16, "The directory cannot be removed."},
+    {17, "The system cannot move the file to a different disk drive."},
+    {18, "There are no more files."},
+    {19, "The media is write protected."},
+    {21, "The device is not ready."},
+    {24, "The program issued a command but the command length is incorrect."},
+    {29, "The system cannot write to the specified device."},
+    {30, "The system cannot read from the specified device."},
+    {31, "A device attached to the system is not functioning."},
+    {32, "The process cannot access the file because it is being used by another process."},
+    {33, "The process cannot access the file because another process has locked a portion of the "
+         "file."},
+    {38, "Reached the end of the file."},
+    {39, "The disk is full."},
+    {50, "The request is not supported."},
+    {53, "The network path was not found."},
+    {80, "The file exists."},
+    {82, "The directory or file cannot be created."},
+    {87, "The parameter is incorrect."},
+    {109, "The pipe has been ended."},
+    {110, "The system cannot open the device or file specified."},
+    {111, "The file name is too long."},
+    {112, "There is not enough space on the disk."},
+    {120, "This function is not supported on this system."},
+    {121, "The semaphore timeout period has expired."},
+    {122, "The data area passed to a system call is too small."},
+    {123, "The filename, directory name, or volume label syntax is incorrect."},
+    {126, "The specified module could not be found."},
+    {127, "The specified procedure could not be found."},
+    {128, "There are no child processes to wait for."},
+    {131, "An attempt was made to move the file pointer before the beginning of the file."},
+    {132, "The file pointer cannot be set on the specified device or file."},
+    {145, "The directory is not empty."},
+    {158, "The segment is already unlocked."},
+    {160, "One or more arguments are not correct."},
+    {161, "The specified path is invalid."},
+    {170, "The requested resource is in use."},
+    {183, "Cannot create a file when that file already exists."},
+    {193, "%1 is not a valid Win32 application."},
+    {203, "The system could not find the environment option that was entered."},
+    {206, "The filename or extension is too long."},
+    {230, "The pipe state is invalid."},
+    {231, "All pipe instances are busy."},
+    {232, "The pipe is being closed."},
+    {233, "No process is on the other end of the pipe."},
+    {234, "More data is available."},
+    {258, "The wait operation timed out."},
+    {259, "No more data is available."},
+    {267, "The directory name is invalid."},
+    {288, "Attempt to release mutex not owned by caller."},
+    {298, "Too many posts were made to a semaphore."},
+    {299, "Only part of a ReadProcessMemory or WriteProcessMemory request was completed."},
+    {487, "Attempt to access invalid address."},
+    {534, "Arithmetic result exceeded 32 bits."},
+    {535, "There is a process on other end of the pipe."},
+    {995, "The I/O operation has been aborted because of either a thread exit or an application "
+          "request."},
+    {996, "Overlapped I/O event is not in a signaled state."},
+    {997, "Overlapped I/O operation is in progress."},
+    {998, "Invalid access to memory location."},
+    {1004, "Invalid flags."},
+    {1113, "No mapping for the Unicode character exists in the target multi-byte code page."},
+    {1114, "A dynamic link library (DLL) initialization routine failed."},
+    {1168, "Element not found."},
+    {1224,
+     "The requested operation cannot be performed on a file with a user-mapped section open."},
+    {1314, "A required privilege is not held by the client."},
+    {1450, "Insufficient system resources exist to complete the requested service."},
+    {1455, "The paging file is too small for this operation to complete."},
+    {1460, "This operation returned because the timeout period expired."},
+    {1921, "The name of the file cannot be resolved by the system."},
+    {4390, "The file or directory is not a reparse point."},
+    {10022, "An invalid argument was supplied."},
+    {10038, "An operation was attempted on something that is not a socket."},
+    {10047, "An address incompatible with the requested protocol was used."},
+    {10050, "A socket operation encountered a dead network."},
+    {11001, "No such host is known."},
+    {0x80004001, "Not implemented"},
+    {0x80004002, "No such interface supported"},
+    {0x80004003, "Invalid pointer"},
+    {0x80004004, "Operation aborted"},
+    {0x80004005, "Unspecified error"},
+    {0x80040154, "Class not registered"},
+};
+
+const char *error_message(uint32_t code)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(messages); i++)
+        if (code == messages[i].code || code == HRESULT_FROM_WIN32(messages[i].code))
+            return messages[i].text;
+    return NULL;
+}

@@ -1,0 +1,49 @@
+// ntdll's faces of heaps, versions and clocks, and its operations on plain memory.
+#include "winapi-stubs/core/api.h"
+#include "winapi-stubs/kernel32/file_time.h"
+#include "winapi-stubs/kernel32/identity.h"
+
+API_FORWARD("RtlAllocateHeap", "kernel32", "HeapAlloc")
+API_FORWARD("RtlReAllocateHeap", "kernel32", "HeapReAlloc")
+API_FORWARD("RtlFreeHeap", "kernel32", "HeapFree")
+API_FORWARD("RtlSizeHeap", "kernel32", "HeapSize")
+API_FORWARD("RtlValidateHeap", "kernel32", "HeapValidate")
+API_FORWARD("RtlGetVersion", "kernel32", "RtlGetVersion")
+API_FORWARD("RtlVerifyVersionInfo", "kernel32", "RtlVerifyVersionInfo")
+API_FORWARD("VerSetConditionMask", "kernel32", "VerSetConditionMask")
+API_FORWARD("RtlEncodePointer", "kernel32", "EncodePointer")
+API_FORWARD("RtlDecodePointer", "kernel32", "EncodePointer")
+API_FORWARD("RtlGetLastWin32Error", "kernel32", "GetLastError")
+API_FORWARD("RtlSetLastWin32Error", "kernel32", "SetLastError")
+API_FORWARD("RtlQueryPerformanceCounter", "kernel32", "QueryPerformanceCounter")
+API_FORWARD("RtlQueryPerformanceFrequency", "kernel32", "QueryPerformanceFrequency")
+API_FORWARD("RtlIsProcessorFeaturePresent", "kernel32", "IsProcessorFeaturePresent")
+API_FORWARD("RtlMoveMemory", "kernel32", "RtlMoveMemory")
+API_FORWARD("RtlFillMemory", "kernel32", "RtlFillMemory")
+API_FORWARD("RtlZeroMemory", "kernel32", "RtlZeroMemory")
+API_FORWARD("RtlCompareMemory", "kernel32", "RtlCompareMemory")
+
+API(WINAPI, Ptr, RtlGetCurrentPeb) { return call->process->peb; }
+
+API(WINAPI, Void, RtlGetNtVersionNumbers, (Ptr, major), (Ptr, minor), (Ptr, build))
+{
+    const uint32_t release_build = 0xf0000000;
+    guest_out_u32(call, major, WINDOWS_MAJOR);
+    guest_out_u32(call, minor, WINDOWS_MINOR);
+    guest_out_u32(call, build, release_build | WINDOWS_BUILD);
+}
+
+API(WINAPI, Uint, NtQuerySystemTime, (Ptr, time))
+{
+    guest_set_u64(call, time, file_time_now(call->process->session));
+    return 0;
+}
+
+// Timers are exact, which is finer than any resolution that can be reported.
+API(WINAPI, Uint, NtQueryTimerResolution, (Ptr, coarsest), (Ptr, finest), (Ptr, current))
+{
+    guest_set_u32(call, coarsest, TICKS_PER_MILLISECOND);
+    guest_set_u32(call, finest, TICKS_PER_MILLISECOND);
+    guest_set_u32(call, current, TICKS_PER_MILLISECOND);
+    return 0;
+}

@@ -1,0 +1,17 @@
+// Operations on the text of a path, in which only a backslash separates. Text is UTF-8.
+#pragma once
+
+#include "winapi-stubs/core/call.h"
+
+// The length of "C:", "C:\", "\", "\\server\share\" or a "\\?\" form of one; 0 if there is no root.
+size_t path_text_root(const char *path);
+
+// Joins two paths, either of which may be NULL, and folds "." and "..". It lasts until the call
+// ends.
+const char *path_text_combine(Call *call, const char *first, const char *more);
+
+// Cuts off the last name and the backslash before it, but not the root. False if nothing changed.
+bool path_text_remove_name(char *path);
+
+// Where byte offset of text is in the guest's string at start, from which text was read.
+Ptr path_text_address(Call *call, Ptr start, const char *text, size_t offset);

@@ -1,0 +1,6 @@
+// psapi's names for kernel32's reports on memory.
+#include "winapi-stubs/core/api.h"
+
+API_FORWARD("EmptyWorkingSet", "kernel32", "K32EmptyWorkingSet")
+API_FORWARD("GetPerformanceInfo", "kernel32", "K32GetPerformanceInfo")
+API_FORWARD("GetProcessMemoryInfo", "kernel32", "K32GetProcessMemoryInfo")
