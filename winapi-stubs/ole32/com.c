@@ -1,0 +1,99 @@
+// COM starts and has its allocator and GUIDs, but no class is registered.
+#include "winapi-stubs/core/api.h"
+#include "winapi-stubs/kernel32/hresult.h"
+#include "winapi-stubs/kernel32/sized_text.h"
+#include "winapi-stubs/rpcrt4/uuid.h"
+
+#define RPC_E_CHANGED_MODE 0x80010106U
+#define REGDB_E_CLASSNOTREG 0x80040154U
+#define CO_E_CLASSSTRING 0x800401f3U
+
+enum { COINIT_APARTMENTTHREADED = 2 };
+
+typedef struct Apartment {
+    uint64_t entries;
+    uint32_t model;
+} Apartment;
+
+THREAD_STATE(Apartment, apartment, NULL)
+
+API(WINAPI, Uint, CoInitializeEx, (Ptr, reserved), (Uint, flags))
+{
+    Apartment *own = apartment(call->thread);
+    if (own->entries && own->model != (flags & COINIT_APARTMENTTHREADED))
+        return RPC_E_CHANGED_MODE;
+    own->model = flags & COINIT_APARTMENTTHREADED;
+    return own->entries++ ? S_FALSE : S_OK;
+}
+
+API(WINAPI, Uint, CoInitialize, (Ptr, reserved))
+{
+    return API_BODY(CoInitializeEx)(call, reserved, COINIT_APARTMENTTHREADED);
+}
+API_ALIAS("OleInitialize", "CoInitialize")
+
+API(WINAPI, Void, CoUninitialize)
+{
+    Apartment *own = apartment(call->thread);
+    own->entries -= own->entries > 0;
+}
+API_ALIAS("OleUninitialize", "CoUninitialize")
+
+API(WINAPI, Uint, CoCreateInstance, (Ptr, class_id), (Ptr, outer), (Uint, context),
+    (Ptr, interface_id), (Ptr, result))
+{
+    guest_out_word(call, result, 0);
+    return result ? REGDB_E_CLASSNOTREG : E_POINTER;
+}
+
+API(WINAPI, Uint, ProgIDFromCLSID, (Ptr, class_id), (Ptr, result))
+{
+    guest_out_word(call, result, 0);
+    return REGDB_E_CLASSNOTREG;
+}
+
+API_WIDE(WINAPI, Uint, CLSIDFromProgID, (Str, name), (Ptr, class_id)) { return CO_E_CLASSSTRING; }
+
+API(WINAPI, Ptr, CoTaskMemAlloc, (Word, size)) { return heap_alloc(call, size, false); }
+API(WINAPI, Void, CoTaskMemFree, (Ptr, block)) { heap_free(call, block); }
+
+API(WINAPI, Ptr, CoTaskMemRealloc, (Ptr, block), (Word, size))
+{
+    if (!block)
+        return heap_alloc(call, size, false);
+    if (size)
+        return heap_realloc(call, block, size, false, false);
+    heap_free(call, block);
+    return 0;
+}
+
+API_FORWARD("CoCreateGuid", "rpcrt4", "UuidCreate")
+
+static const char *guid_text(Call *call, Ptr guid)
+{
+    return call_printf(call, "{%s}",
+                       (char *)call_keep(call, g_ascii_strup(uuid_text(call, guid), -1), g_free));
+}
+
+API(WINAPI, Int, StringFromGUID2, (Ptr, guid), (Ptr, buffer), (Int, capacity))
+{
+    int length = text_out(call, buffer, MAX(capacity, 0), guid_text(call, guid), true);
+    return length < capacity ? length + 1 : 0;
+}
+
+API(WINAPI, Uint, StringFromCLSID, (Ptr, guid), (Ptr, result))
+{
+    Ptr text = text_on_heap(call, guid_text(call, guid), true);
+    guest_set_word(call, result, text);
+    return text ? S_OK : E_OUTOFMEMORY;
+}
+API_ALIAS("StringFromIID", "StringFromCLSID")
+
+API_WIDE(WINAPI, Uint, CLSIDFromString, (Text, text), (Ptr, guid))
+{
+    if (!text || *text != '{' || !g_str_has_suffix(text, "}"))
+        return CO_E_CLASSSTRING;
+    const char *bare = call_printf(call, "%.*s", (int)strlen(text) - 2, text + 1);
+    return uuid_parse(call, bare, guid) ? S_OK : CO_E_CLASSSTRING;
+}
+API_ALIAS("IIDFromString", "CLSIDFromString")

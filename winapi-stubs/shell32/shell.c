@@ -1,0 +1,89 @@
+// The shell's folders, and its way of splitting a command line.
+#include "winapi-stubs/core/api.h"
+#include "winapi-stubs/kernel32/command_line.h"
+#include "winapi-stubs/kernel32/hresult.h"
+#include "winapi-stubs/kernel32/identity.h"
+#include "winapi-stubs/kernel32/sized_text.h"
+#include "winapi-stubs/rpcrt4/uuid.h"
+
+enum { PATH_UNITS = 260 };
+
+static const struct {
+    uint8_t csidl;
+    const char *known_id, *path;
+} folders[] = {
+    {0x00, "b4bfcc3a-db2c-424c-b029-7fe99a87c641", PATH_USER "\\Desktop"},
+    {0x10, "b4bfcc3a-db2c-424c-b029-7fe99a87c641", PATH_USER "\\Desktop"},
+    {0x05, "fdd39ad0-238f-46af-adb4-6c85480369c7", PATH_USER "\\Documents"},
+    {0x1a, "3eb685db-65f9-4cf6-a03a-e3ef65729f3d", PATH_ROAMING_DATA},
+    {0x1c, "f1b32785-6fba-4fcf-9d55-7b8e7f157091", PATH_LOCAL_DATA},
+    {0x23, "62ab5d82-fdc1-4dc3-a9dd-070d1d495d97", PATH_PROGRAM_DATA},
+    {0x24, "f38bf404-1d43-42f2-9305-67de0b28fc23", PATH_WINDOWS},
+    {0x25, "1ac14e77-02e7-4e5d-b744-2eb1ae5198b7", PATH_SYSTEM},
+    {0x26, "905e63b6-c1bf-494e-b29c-65b732d3d21a", PATH_PROGRAM_FILES},
+    {0x28, "5e6c858f-0e22-4760-9afe-ea3317b67173", PATH_USER},
+};
+
+API_AW(WINAPI, Uint, SHGetFolderPath, (Handle, window), (Uint, csidl), (Handle, token),
+       (Uint, flags), (Ptr, buffer))
+{
+    for (size_t i = 0; buffer && i < G_N_ELEMENTS(folders); i++) {
+        if (folders[i].csidl == (uint8_t)csidl) {
+            text_out(call, buffer, PATH_UNITS, folders[i].path, call->wide);
+            return S_OK;
+        }
+    }
+    return E_INVALIDARG;
+}
+
+API_AW(WINAPI, Bool, SHGetSpecialFolderPath, (Handle, window), (Ptr, buffer), (Uint, csidl),
+       (Bool, create))
+{
+    return API_BODY(SHGetFolderPath)(call, window, csidl, 0, 0, buffer) == S_OK;
+}
+
+API(WINAPI, Uint, SHGetKnownFolderPath, (Ptr, id), (Uint, flags), (Handle, token), (Ptr, result))
+{
+    const char *wanted = uuid_text(call, id);
+    guest_set_word(call, result, 0);
+    for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
+        if (g_str_equal(folders[i].known_id, wanted)) {
+            Ptr path = text_on_heap(call, folders[i].path, true);
+            guest_set_word(call, result, path);
+            return path ? S_OK : E_OUTOFMEMORY;
+        }
+    }
+    return HRESULT_FROM_WIN32(ERROR_FILE_NOT_FOUND);
+}
+
+API_WIDE(WINAPI, Ptr, CommandLineToArgvW, (Text, line), (Ptr, count))
+{
+    if (!line || !count)
+        return fail(call, ERROR_INVALID_PARAMETER);
+    if (!*line)
+        line = call_printf(call, "\"%s\"", path_program(call->process));
+    char **arguments =
+        call_keep(call, command_line_split(line, QUOTES_CLOSE, NULL), (GDestroyNotify)g_strfreev);
+    uint64_t length = g_strv_length(arguments);
+    guest_set_u32(call, count, length);
+    uint64_t table_size = (length + 1) * call->word;
+    Ptr table = heap_alloc(call, table_size + 2 * (strlen(line) + 1), true);
+    if (!table)
+        return fail(call, ERROR_NOT_ENOUGH_MEMORY);
+    Ptr text = table + table_size;
+    for (uint64_t i = 0; i < length; i++) {
+        guest_set_word(call, table + i * call->word, text);
+        text += 2 * (text_out(call, text, UINT32_MAX, arguments[i], true) + 1);
+    }
+    return table;
+}
+
+API(WINAPI, Bool, IsUserAnAdmin) { return false; }
+
+// No file type has a program associated with it.
+API_AW(WINAPI, Word, ShellExecute, (Handle, window), (Str, verb), (Str, file), (Str, parameters),
+       (Str, directory), (Int, show))
+{
+    enum { SE_ERR_NOASSOC = 31 };
+    return SE_ERR_NOASSOC;
+}
