@@ -16,6 +16,8 @@ static const Command commands[] = {
     {"record", command_record, "run a Windows program and count what it executes"},
     {"report", command_report, "show the cost of functions, calls, lines, loops and threads"},
     {"annotate", command_annotate, "show a function's source and instructions with their counts"},
+    {"diff", command_diff, "compare two profiles, and fail on a regression"},
+    {"merge", command_merge, "add up profiles of one build"},
     {"export", command_export, "write a profile in another tool's format"},
     {"gprof", command_gprof, "run gprof with mended symbols"},
     {"check", command_check, "list what a program imports and peprof lacks"},

@@ -68,6 +68,11 @@ Figure figure_mean(uint64_t sum, uint64_t occasions)
 
 Figure figure_address(uint64_t address) { return figure("0x%" PRIx64, address); }
 
+Figure figure_rest(size_t count, const char *noun)
+{
+    return figure("(%s more %s%s)", figure_count(count).text, noun, plural(count));
+}
+
 const char *plural(uint64_t count) { return count == 1 ? "" : "s"; }
 
 // Format characters include those that reverse the direction of what follows.

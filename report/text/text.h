@@ -17,6 +17,7 @@ Figure figure_change(uint64_t from, uint64_t to);     // "+1,234", "-5", "0"
 Figure figure_growth(uint64_t from, uint64_t to);     // "+0.12%", or "new" if from is 0
 Figure figure_mean(uint64_t sum, uint64_t occasions); // "1,234", "2.5"
 Figure figure_address(uint64_t address);              // "0x140001000"
+Figure figure_rest(size_t count, const char *noun);   // "(3 more functions)"
 
 // "" for a count of 1, else "s".
 const char *plural(uint64_t count);

@@ -54,7 +54,7 @@ static void add_callers(const View *view, Table *table, const GArray *callers, T
     }
     if (callers->len > view->top) {
         g_autofree char *label =
-            g_strconcat("  from ", rest_label(callers->len - view->top, "function").text, NULL);
+            g_strconcat("  from ", figure_rest(callers->len - view->top, "function").text, NULL);
         add_row(table, STYLE_PLAIN, &rest, label, "");
     }
 }
@@ -84,7 +84,7 @@ void print_stubs(const View *view, bool with_callers)
     }
     if (rest.calls || rest.bytes)
         add_row(table, STYLE_DIM, &rest,
-                view->chosen ? "(other calls)" : rest_label(stubs->len - shown, "stub").text, "");
+                view->chosen ? "(other calls)" : figure_rest(stubs->len - shown, "stub").text, "");
     add_row(table, STYLE_BOLD, &total, "(total)", "");
     print_gap(view->printer);
     table_print(table, view->printer);

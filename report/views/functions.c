@@ -64,7 +64,7 @@ static void add_calls(const View *view, Table *table, const GArray *calls, bool 
     }
     if (seen > view->top) {
         g_autofree char *label =
-            g_strdup_printf("  %s %s", arrow, rest_label(seen - view->top, "function").text);
+            g_strdup_printf("  %s %s", arrow, figure_rest(seen - view->top, "function").text);
         add_call_row(view, table, &rest, label, "");
     }
 }
@@ -92,7 +92,7 @@ void view_graph(const View *view)
     }
     if (shown < functions->len)
         TABLE_ROW(table, STYLE_DIM, "", "", figure_count(rest).text, "",
-                  rest_label(functions->len - shown, "function").text);
+                  figure_rest(functions->len - shown, "function").text);
     TABLE_ROW(table, STYLE_BOLD, "", "", figure_count(total).text, "", "(total)");
     print_gap(view->printer);
     table_print(table, view->printer);

@@ -42,21 +42,13 @@ void ranking_finish(Ranking *ranking, const char *outside)
     uint64_t total = ranking->view->counts->instructions;
     if (ranking->hidden)
         add_sum(ranking, STYLE_DIM, ranking->hidden_cost,
-                rest_label(ranking->hidden, ranking->noun).text);
+                figure_rest(ranking->hidden, ranking->noun).text);
     if (outside)
         add_sum(ranking, STYLE_DIM, total - ranking->shown_cost - ranking->hidden_cost, outside);
     add_sum(ranking, STYLE_BOLD, total, "(total)");
     print_gap(ranking->view->printer);
     table_print(ranking->table, ranking->view->printer);
     g_clear_pointer(&ranking->table, table_free);
-}
-
-Figure rest_label(size_t count, const char *noun)
-{
-    Figure label;
-    g_snprintf(label.text, sizeof label.text, "(%s more %s%s)", figure_count(count).text, noun,
-               plural(count));
-    return label;
 }
 
 const char *module_label(const Profile *profile, uint32_t function)

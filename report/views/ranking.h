@@ -31,9 +31,6 @@ bool ranking_admits(Ranking *ranking, uint32_t function, uint64_t cost);
 // NULL), and for the total. Then prints and frees the table.
 void ranking_finish(Ranking *ranking, const char *outside);
 
-// "(3 more functions)"
-Figure rest_label(size_t count, const char *noun);
-
 static inline bool view_chooses(const View *view, uint32_t function)
 {
     return !view->chosen || function == NO_INDEX || view->chosen[function];
