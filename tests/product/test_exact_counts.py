@@ -34,11 +34,14 @@ def import_free(source: Path, arch: str, level: str) -> Path:
 
 def instruction_counts(profile: dict[str, Any], starts: list[int]) -> dict[int, int]:
     """Spreads the blocks over the instructions that the CPU saw start within them."""
+    blocks = profile["modules"][0]["blocks"]
+    firsts = {block["rva"] for block in blocks}
     counts: Counter[int] = Counter()
-    for block in profile["modules"][0]["blocks"]:
-        for rva in starts:
-            if 0 <= rva - block["rva"] < block["size"]:
-                counts[rva] += block["count"]
+    for block in blocks:
+        within = [rva for rva in starts if 0 <= rva - block["rva"] < block["size"]]
+        if len(within) > block["instructions"]:  # another block starts inside an instruction
+            within = [rva for rva in within if rva == block["rva"] or rva not in firsts]
+        counts.update(dict.fromkeys(within, block["count"]))
     return dict(counts)
 
 
