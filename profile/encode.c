@@ -1,6 +1,8 @@
 // Writes a profile's body: each list column by column, so that like values compress together.
 #include "profile/schema.h"
 
+#include "profile/varint.h"
+
 #include <string.h>
 
 typedef struct Encoder {
@@ -10,17 +12,10 @@ typedef struct Encoder {
     size_t last_code;
 } Encoder;
 
-static void put_number(Encoder *encoder, uint64_t number)
-{
-    for (; number >= 0x80; number >>= 7)
-        g_string_append_c(encoder->out, (char)(number | 0x80));
-    g_string_append_c(encoder->out, (char)number);
-}
-
 static void put_text(Encoder *encoder, const char *text)
 {
     if (!text) {
-        put_number(encoder, TEXT_NONE);
+        append_varint(encoder->out, TEXT_NONE);
         return;
     }
     // A column of file names repeats one long path many times over.
@@ -28,11 +23,11 @@ static void put_text(Encoder *encoder, const char *text)
                       ? encoder->last_code
                       : GPOINTER_TO_SIZE(g_hash_table_lookup(encoder->texts, text));
     if (code) {
-        put_number(encoder, code);
+        append_varint(encoder->out, code);
     } else {
         code = TEXT_EARLIER + g_hash_table_size(encoder->texts);
         g_hash_table_insert(encoder->texts, (char *)text, GSIZE_TO_POINTER(code));
-        put_number(encoder, TEXT_NEW);
+        append_varint(encoder->out, TEXT_NEW);
         g_string_append_len(encoder->out, text, (gssize)strlen(text) + 1);
     }
     encoder->last_text = text;
@@ -41,7 +36,7 @@ static void put_text(Encoder *encoder, const char *text)
 
 static void put_texts(Encoder *encoder, const GPtrArray *texts)
 {
-    put_number(encoder, texts->len);
+    append_varint(encoder->out, texts->len);
     for (size_t i = 0; i < texts->len; i++)
         put_text(encoder, texts->pdata[i]);
 }
@@ -60,14 +55,14 @@ static void put_column(Encoder *encoder, const Field *field, Rows rows)
         const char *row = rows.first + i * rows.stride;
         const void *value = row + field->offset;
         switch (field->type) {
-        case FIELD_NUMBER: put_number(encoder, load_number(field, value)); break;
+        case FIELD_NUMBER: append_varint(encoder->out, load_number(field, value)); break;
         case FIELD_DELTA: {
             uint64_t delta = load_number(field, value) - previous;
-            put_number(encoder, (delta << 1) ^ -(delta >> 63));
+            append_varint(encoder->out, (delta << 1) ^ -(delta >> 63));
             previous += delta;
             break;
         }
-        case FIELD_FLAG: put_number(encoder, *(const bool *)value); break;
+        case FIELD_FLAG: append_varint(encoder->out, *(const bool *)value); break;
         case FIELD_TEXT:
         case FIELD_OPTIONAL_TEXT: {
             const char *text = *(const char *const *)value;
@@ -83,7 +78,7 @@ static void put_column(Encoder *encoder, const Field *field, Rows rows)
         case FIELD_STRUCT: put_rows(encoder, field->schema, (Rows){(char *)value, 1, 0}); break;
         case FIELD_LIST: {
             const GArray *list = *(GArray *const *)value;
-            put_number(encoder, list->len);
+            append_varint(encoder->out, list->len);
             put_rows(encoder, field->schema, (Rows){list->data, list->len, field->schema->size});
             break;
         }

@@ -31,7 +31,8 @@ char **symbol_advice(const Profile *profile, const Counts *counts, const bool *c
     GPtrArray *advice = g_ptr_array_new();
     for (uint32_t i = 0; i < profile->modules->len; i++) {
         if (matters[i] && profile_module(profile, i)->advice)
-            add_sentence(advice, "%s", profile_module(profile, i)->advice);
+            add_sentence(advice, "%s: %s", profile_module(profile, i)->name,
+                         profile_module(profile, i)->advice);
     }
     return sentences_end(advice);
 }

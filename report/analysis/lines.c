@@ -35,6 +35,13 @@ const Location *location_outermost(const Module *module, const Location *locatio
     return location;
 }
 
+const Location *function_location(const Profile *profile, uint32_t function)
+{
+    const Module *module = function_module(profile, function);
+    return location_outermost(module,
+                              location_at(module, profile_function(profile, function)->rva));
+}
+
 const char *file_name(const char *path)
 {
     const char *name = path + strlen(path);
@@ -90,7 +97,7 @@ static bool add_copy(void *sum, const void *part)
     return true;
 }
 
-GArray *line_costs(const Profile *profile, const Counts *counts)
+GArray *line_copy_costs(const Profile *profile, const Counts *counts)
 {
     GArray *costs = RECORDS(LineCost);
     EACH(Block, block, counts->blocks) {
@@ -106,6 +113,12 @@ GArray *line_costs(const Profile *profile, const Counts *counts)
         }
     }
     records_sum(costs, compare_copies, add_within_copy);
+    return costs;
+}
+
+GArray *line_costs(const Profile *profile, const Counts *counts)
+{
+    GArray *costs = line_copy_costs(profile, counts);
     records_sum(costs, compare_lines, add_copy);
     return costs;
 }

@@ -12,6 +12,9 @@ const Location *location_caller(const Module *module, const Location *location);
 // The line of the function itself: the last of the callers. NULL stays NULL.
 const Location *location_outermost(const Module *module, const Location *location);
 
+// The line on which a function starts, or NULL.
+const Location *function_location(const Profile *profile, uint32_t function);
+
 // A path's last part, after either kind of slash.
 const char *file_name(const char *path);
 
@@ -28,3 +31,6 @@ typedef struct LineCost {
 // LineCost by function, file and line. Inlined code counts for the line that it came from, and the
 // copies of that line in one function are summed. The self costs add up to the total.
 GArray *line_costs(const Profile *profile, const Counts *counts);
+
+// The same with an entry for each place at which a line was inlined.
+GArray *line_copy_costs(const Profile *profile, const Counts *counts);

@@ -4,6 +4,10 @@
 static const ExportFormat formats[] = {
     {"json", export_json, .binary = false},
     {"gmon", export_gmon, .binary = true, .takes_module = true},
+    {"callgrind", export_callgrind, .binary = false},
+    {"pprof", export_pprof, .binary = true},
+    {"folded", export_folded, .binary = false},
+    {"lcov", export_lcov, .takes_module = true},
 };
 
 const ExportFormat *export_format(const char *name)

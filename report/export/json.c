@@ -74,7 +74,7 @@ static json_t *function_json(const Profile *profile, uint32_t index, const Cost 
 {
     const Function *function = profile_function(profile, index);
     const Module *module = function_module(profile, index);
-    const Location *location = location_outermost(module, location_at(module, function->rva));
+    const Location *location = function_location(profile, index);
     return json_pack("{so so so so so so so so sb sb so so}", "name", json_text(function->name),
                      "module", json_text(module->name), "calls", json_count(cost->calls), "self",
                      json_count(cost->self), "inclusive", json_count(cost->inclusive), "rva",
