@@ -108,7 +108,7 @@ static bool read_time(Call *call, Ptr given, bool date, SystemTime *time)
 API_AW(WINAPI, Int, GetDateFormat, (Uint, id), (Uint, flags), (Ptr, date), (Text, format),
        (Ptr, buffer), (Int, capacity))
 {
-    uint32_t locale = locale_from_id(call, id);
+    uint32_t locale = nls_locale_numbered(call, id);
     Picture picture = {.letters = "dMyg", .omitted = ""};
     if (!locale || !read_time(call, date, true, &picture.time))
         return 0;
@@ -124,7 +124,7 @@ API_AW(WINAPI, Int, GetDateFormat, (Uint, id), (Uint, flags), (Ptr, date), (Text
 API_AW(WINAPI, Int, GetTimeFormat, (Uint, id), (Uint, flags), (Ptr, time), (Text, format),
        (Ptr, buffer), (Int, capacity))
 {
-    uint32_t locale = locale_from_id(call, id);
+    uint32_t locale = nls_locale_numbered(call, id);
     Picture picture = {
         .letters = "hHmst",
         .omitted =
@@ -141,7 +141,7 @@ API_AW(WINAPI, Int, GetTimeFormat, (Uint, id), (Uint, flags), (Ptr, time), (Text
 API_WIDE(WINAPI, Int, GetDateFormatEx, (Text, name), (Uint, flags), (Ptr, date), (Text, format),
          (Ptr, buffer), (Int, capacity), (Ptr, calendar))
 {
-    uint32_t locale = locale_from_name(call, name);
+    uint32_t locale = nls_locale_named(call, name);
     return locale ? API_BODY(GetDateFormat)(call, locale, flags, date, format, buffer, capacity)
                   : 0;
 }
@@ -149,7 +149,7 @@ API_WIDE(WINAPI, Int, GetDateFormatEx, (Text, name), (Uint, flags), (Ptr, date),
 API_WIDE(WINAPI, Int, GetTimeFormatEx, (Text, name), (Uint, flags), (Ptr, time), (Text, format),
          (Ptr, buffer), (Int, capacity))
 {
-    uint32_t locale = locale_from_name(call, name);
+    uint32_t locale = nls_locale_named(call, name);
     return locale ? API_BODY(GetTimeFormat)(call, locale, flags, time, format, buffer, capacity)
                   : 0;
 }

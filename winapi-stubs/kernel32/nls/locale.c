@@ -34,12 +34,12 @@ static int locale_info(Call *call, uint32_t locale, uint32_t request, Ptr buffer
 
 API_AW(WINAPI, Int, GetLocaleInfo, (Uint, id), (Uint, type), (Ptr, buffer), (Int, capacity))
 {
-    return locale_info(call, locale_from_id(call, id), type, buffer, capacity);
+    return locale_info(call, nls_locale_numbered(call, id), type, buffer, capacity);
 }
 
 API_WIDE(WINAPI, Int, GetLocaleInfoEx, (Text, name), (Uint, type), (Ptr, buffer), (Int, capacity))
 {
-    return locale_info(call, locale_from_name(call, name), type, buffer, capacity);
+    return locale_info(call, nls_locale_named(call, name), type, buffer, capacity);
 }
 
 API(WINAPI, Uint, GetUserDefaultLCID) { return LCID_EN_US; }
@@ -58,11 +58,14 @@ typedef struct ThreadLocale {
 
 THREAD_STATE(ThreadLocale, thread_locale, NULL)
 
-API(WINAPI, Uint, GetThreadLocale) { return locale_from_id(call, thread_locale(call->thread)->id); }
+API(WINAPI, Uint, GetThreadLocale)
+{
+    return nls_locale_numbered(call, thread_locale(call->thread)->id);
+}
 
 API(WINAPI, Bool, SetThreadLocale, (Uint, id))
 {
-    if (!locale_from_id(call, id))
+    if (!nls_locale_numbered(call, id))
         return false;
     thread_locale(call->thread)->id = id;
     return true;
@@ -76,12 +79,12 @@ API_ALIAS("GetSystemDefaultLocaleName", "GetUserDefaultLocaleName")
 
 API_WIDE(WINAPI, Int, LCIDToLocaleName, (Uint, id), (Ptr, buffer), (Int, capacity), (Uint, flags))
 {
-    return locale_info(call, locale_from_id(call, id), LOCALE_SNAME, buffer, capacity);
+    return locale_info(call, nls_locale_numbered(call, id), LOCALE_SNAME, buffer, capacity);
 }
 
 API_WIDE(WINAPI, Uint, LocaleNameToLCID, (Text, name), (Uint, flags))
 {
-    return locale_from_name(call, name);
+    return nls_locale_named(call, name);
 }
 
 API_WIDE(WINAPI, Int, ResolveLocaleName, (Text, name), (Ptr, buffer), (Int, capacity))
@@ -93,7 +96,7 @@ API_WIDE(WINAPI, Int, ResolveLocaleName, (Text, name), (Ptr, buffer), (Int, capa
 
 API(WINAPI, Uint, ConvertDefaultLocale, (Uint, id))
 {
-    uint32_t locale = locale_from_id(call, id);
+    uint32_t locale = nls_locale_numbered(call, id);
     return locale ? locale : id;
 }
 
@@ -104,7 +107,7 @@ API(WINAPI, Bool, IsValidLocale, (Uint, id), (Uint, flags))
 
 API_WIDE(WINAPI, Bool, IsValidLocaleName, (Text, name))
 {
-    return name && locale_from_name(call, name);
+    return name && nls_locale_named(call, name);
 }
 
 static Ptr text_on_stack(Call *call, const char *text)

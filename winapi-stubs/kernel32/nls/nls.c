@@ -12,7 +12,7 @@ enum {
     LOCALE_CUSTOM_UI_DEFAULT = 0x1400,
 };
 
-uint32_t locale_from_id(Call *call, uint32_t id)
+uint32_t nls_locale_numbered(Call *call, uint32_t id)
 {
     switch (id) {
     case LOCALE_INVARIANT: return LOCALE_INVARIANT;
@@ -27,7 +27,7 @@ uint32_t locale_from_id(Call *call, uint32_t id)
     }
 }
 
-uint32_t locale_from_name(Call *call, const char *name)
+uint32_t nls_locale_named(Call *call, const char *name)
 {
     static const char *const names[] = {"en-US", "en_US", "en", "!x-sys-default-locale"};
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)

@@ -21,8 +21,8 @@ enum {
 };
 
 // Each gives one of the two, or 0 with the last error set. A NULL name is the user's locale.
-uint32_t locale_from_id(Call *call, uint32_t id);
-uint32_t locale_from_name(Call *call, const char *name);
+uint32_t nls_locale_numbered(Call *call, uint32_t id);
+uint32_t nls_locale_named(Call *call, const char *name);
 
 // An item of a locale's data, or NULL.
 const char *locale_text(uint32_t locale, uint32_t type);

@@ -58,7 +58,7 @@ API_AW(WINAPI, Int, GetNumberFormat, (Uint, id), (Uint, flags), (Text, number), 
        (Ptr, buffer), (Int, capacity))
 {
     NumberFormat format = {2, 1, 3, ".", ",", 1};
-    if (!locale_from_id(call, id) || !number || (given && !read_format(call, given, &format)))
+    if (!nls_locale_numbered(call, id) || !number || (given && !read_format(call, given, &format)))
         return fail(call, ERROR_INVALID_PARAMETER);
     GString *digits = scaled_digits(number + (*number == '-'), format.decimals);
     if (!digits)
@@ -81,7 +81,7 @@ API_AW(WINAPI, Int, GetNumberFormat, (Uint, id), (Uint, flags), (Text, number), 
 API_WIDE(WINAPI, Int, GetNumberFormatEx, (Text, name), (Uint, flags), (Text, number), (Ptr, given),
          (Ptr, buffer), (Int, capacity))
 {
-    if (!locale_from_name(call, name))
+    if (!nls_locale_named(call, name))
         return 0;
     return API_BODY(GetNumberFormat)(call, LCID_EN_US, flags, number, given, buffer, capacity);
 }
