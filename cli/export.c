@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "cli/common.h"
 #include "cli/reading.h"
+#include "report/analysis/caveats.h"
 #include "report/export/export.h"
 
 #include <unistd.h>
@@ -10,16 +11,22 @@ static const Usage usage = {"export", "[PROFILE]",
                             "Writes a profile, by default peprof.out, in another tool's format.", 0,
                             1};
 
+// Takes the sentences. Few formats have a place for them.
+static void say_notes(char **sentences)
+{
+    for (char **sentence = sentences; *sentence; sentence++)
+        say("%s", *sentence);
+    g_strfreev(sentences);
+}
+
 static int write_export(const ExportFormat *format, const Export *export, const char *output)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(GString) bytes = g_string_new(NULL);
     if (!format->write(export, bytes, &error))
         return fail(EXIT_ERROR, "%s", error->message);
-    if (export->profile->ending.kind != ENDING_EXITED)
-        say("note: the profile is incomplete, as the program did not exit");
-    if (export->counts->stacks_limited)
-        say("note: the limit on distinct stacks was reached; the rest are under [more stacks]");
+    say_notes(profile_caveats(export->profile, export->counts));
+    say_notes(sources_advice(export->sources));
     return deliver(output, bytes);
 }
 

@@ -53,7 +53,8 @@ static void add_hits(const Export *export, GArray *hits, const Module *module, c
                      uint32_t function, uint64_t count)
 {
     for (; at; at = location_caller(module, at), count = MIN(count, 1)) {
-        Hit hit = {sources_path(export->sources, at->file), at->line, function, at->caller, count};
+        const char *path = sources_read(export->sources, at->file)->path;
+        Hit hit = {path, at->line, function, at->caller, count};
         if (at->line)
             g_array_append_val(hits, hit);
     }
