@@ -16,6 +16,8 @@ enum {
 // When this much host code has been generated, Unicorn drops it all and starts again.
 enum { CODE_BUFFER_BYTES = 256 << 20 };
 
+enum { THUNK_AREA_BYTES = 16 << 20 };
+
 // The size at which the TLB starts, and past which it is not worth growing.
 enum { FIRST_TLB_ENTRIES = 256, MOST_TLB_ENTRIES = 1 << 21 };
 
@@ -90,7 +92,8 @@ Cpu *cpu_new(Memory *memory, unsigned bits, unsigned processors, const CpuEvents
     uc_hook hook;
     unicorn_check(uc_hook_add(cpu->uc, &hook, UC_HOOK_TLB_FILL, fill_tlb, cpu, 1, 0));
     unicorn_check(uc_hook_add(cpu->uc, &hook, UC_HOOK_INTR, on_interrupt, cpu, 1, 0));
-    unicorn_check(uc_hook_add(cpu->uc, &hook, UC_HOOK_BLOCK, events->block, events->context, 1, 0));
+    Address first_event = PEPROF_COUNTING ? 0 : memory->top - THUNK_AREA_BYTES;
+    unicorn_check(uc_hook_add(cpu->uc, &hook, UC_HOOK_BLOCK, events->block, events->context, first_event, UINT64_MAX));
     cpu_init_identity(cpu);
     cpu_init_registers(cpu);
     return cpu;

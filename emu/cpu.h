@@ -3,6 +3,12 @@
 
 #include "emu/memory.h"
 
+// The benchmark builds with 0, to see what counting costs. Only the top of memory, where the
+// thunks are, then has block events.
+#ifndef PEPROF_COUNTING
+#define PEPROF_COUNTING 1
+#endif
+
 typedef struct Cpu Cpu;
 typedef struct CpuState CpuState;
 

@@ -57,7 +57,7 @@ static void partial_remainder(Cpu *cpu, bool nearest)
         }
     }
     cpu_set_st(cpu, 0, result(cpu, rest, is_nan(x) || is_nan(y)));
-    change_status(cpu, C0 | C1 | C2 | C3, conditions);
+    change_status(cpu, is_nan(rest) ? C1 | C2 : C0 | C1 | C2 | C3, conditions);
 }
 
 // The hardware reduces arguments with a 66-bit pi, which shows near the multiples of pi/2.

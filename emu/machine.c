@@ -89,6 +89,12 @@ static void on_block(void *engine, Address address, uint32_t size, void *context
 {
     (void)engine;
     Machine *machine = context;
+    if (!PEPROF_COUNTING) {
+        void *stub = code_map_place(&machine->counter.map, address).stub;
+        if (stub)
+            machine->events.stub(machine->events.context, stub);
+        return;
+    }
     if (!counter_arrive_quickly(&machine->counter, translation_key(address, size)))
         arrive(machine, address, size);
 }

@@ -7,7 +7,7 @@
 #define AT(label) label
 #endif
 
-__attribute__((section(".smc,\"xw\"#"))) static unsigned char buffer[32] = {0xc3};
+__attribute__((section(".jit,\"xw\"#"))) static unsigned char buffer[32] = {0xc3};
 
 WRITABLE static unsigned rewrite_itself(unsigned value)
 {

@@ -1,0 +1,172 @@
+"""Times peprof beside native runs, callgrind and cachegrind, and prints Markdown tables."""
+import argparse
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import NamedTuple, Sequence
+
+HERE = Path(__file__).resolve().parent
+sys.path.insert(0, str(HERE.parent / "product"))
+import corpus  # noqa: E402
+from support import BUILD, CACHE, PEPROF, build  # noqa: E402
+
+WORK = BUILD / "bench"
+UNCOUNTED = BUILD / "uncounted" / "peprof"
+LINUX_PROGRAMS = BUILD / "linux-programs" / "bin"
+KERNELS = ["loops", "deep_calls", "wide_calls", "stores", "random_access", "floating_point",
+           "interpreter", "rep_copies", "malloc_strings", "stdio", "exceptions", "threads"]
+X86_KERNELS = ["loops", "deep_calls", "interpreter", "malloc_strings"]
+
+Command = Sequence[object]
+
+
+class Workload(NamedTuple):
+    name: str
+    linux: Path
+    windows: Path
+    arguments: Sequence[str]
+    stdin: str = os.devnull
+
+
+class Measure(NamedTuple):
+    seconds: float
+    megabytes: float
+    output: bytes
+
+
+def measure(command: Command, runs: int, stdin: str = os.devnull) -> Measure:
+    """The median wall time, and the peak memory of the largest process."""
+    times = []
+    for _ in range(runs):
+        with open(WORK / stdin, "rb") as source, open(WORK / "output", "w+b") as sink:
+            began = time.perf_counter()
+            child = subprocess.Popen(list(map(str, command)), cwd=WORK, stdin=source, stdout=sink,
+                                     stderr=subprocess.DEVNULL)
+            _, status, usage = os.wait4(child.pid, 0)
+            times.append(time.perf_counter() - began)
+            child.returncode = status
+            if status:
+                sys.exit(f"{command} failed with wait status {status}")
+            sink.seek(0)
+            output = sink.read()
+    return Measure(statistics.median(times), usage.ru_maxrss / 1024, output)
+
+
+def kernel(name: str, arch: str = "x86_64", scale: int = 1) -> Workload:
+    source = HERE / ("exceptions.cpp" if name == "exceptions" else "kernels.c")
+    flags = ["-O2", "-g", "-pthread"]
+    linux = WORK / f"{source.stem}-{arch}"
+    if not linux.exists():
+        subprocess.run(["g++" if name == "exceptions" else "gcc", source, *flags, "-o", linux,
+                        "-m32" if arch == "i686" else "-m64"], check=True)
+    return Workload(name + (" (x86)" if arch == "i686" else ""), linux,
+                    build(source, arch, [*flags, "-static"]), [name, str(scale)])
+
+
+def real_programs() -> list[Workload]:
+    shutil.copytree(corpus.inputs(), WORK / "in", dirs_exist_ok=True)
+    return [
+        Workload("gzip (x86)", Path("gzip"), corpus.program("gzip/x86/gzip.exe"),
+                 "-9 -n -c in/big.txt".split()),
+        Workload("zstd", LINUX_PROGRAMS / "zstd", corpus.program("zstd/x64/zstd.exe"),
+                 "-q -15 --single-thread --no-asyncio -c in/text.txt".split()),
+        Workload("sqlite", LINUX_PROGRAMS / "sqlite3", corpus.program("sqlite/x64/sqlite3.exe"),
+                 ["-batch", ":memory:"], "in/work.sql"),
+        Workload("python", LINUX_PROGRAMS / "python3", corpus.program("python/x64/python.exe"),
+                 "-I -S -B in/work.py".split()),
+    ]
+
+
+def agree(workload: Workload, linux: bytes, windows: bytes) -> bool:
+    if workload.name.startswith("gzip"):  # the header names the operating system
+        return linux[10:] == windows[10:]
+    return windows in (linux, linux.replace(b"\n", b"\r\n"))
+
+
+def compare(title: str, workloads: list[Workload], runs: int) -> None:
+    print(f"\n| {title} | native | callgrind | cachegrind | peprof | speed against callgrind "
+          "| cost of counting | native MB | peprof MB |\n|---" + "|--:" * 8 + "|")
+    speeds, costs = [], []
+    for workload in workloads:
+        linux = [workload.linux, *workload.arguments]
+        windows = ["record", "-q", workload.windows, *workload.arguments]
+        commands: list[Command] = [
+            linux,
+            ["valgrind", "--tool=callgrind", "--callgrind-out-file=callgrind.out", *linux],
+            ["valgrind", "--tool=cachegrind", "--cache-sim=no", "--cachegrind-out-file=cg.out",
+             *linux],
+            [PEPROF, *windows], [UNCOUNTED, *windows]]
+        native, callgrind, cachegrind, ours, uncounted = (
+            measure(command, runs, workload.stdin) for command in commands)
+        if not agree(workload, native.output, ours.output):
+            sys.exit(f"{workload.name}: the two builds' outputs differ")
+        speeds.append(callgrind.seconds / ours.seconds)
+        costs.append(ours.seconds / uncounted.seconds)
+        times = " | ".join(f"{m.seconds:.2f} s" for m in (native, callgrind, cachegrind, ours))
+        print(f"| {workload.name} | {times} | {speeds[-1]:.2f} | {costs[-1]:.2f} "
+              f"| {native.megabytes:.0f} | {ours.megabytes:.0f} |", flush=True)
+    print(f"| **geometric mean** | | | | | **{statistics.geometric_mean(speeds):.2f}** "
+          f"| **{statistics.geometric_mean(costs):.2f}** | | |")
+
+
+def start_up() -> None:
+    hello = build(HERE.parent / "programs" / "hello.c", flags=["-O2"])
+    print(f"\nhello world, profile written: {measure([PEPROF, hello], 21).seconds * 1000:.0f} ms")
+    if shutil.which("wine"):
+        os.environ.setdefault("WINEPREFIX", str(CACHE / "wine"))
+        measure(["wine", hello], 1)
+        with subprocess.Popen(["wine", "cmd"], stdin=subprocess.PIPE, stdout=subprocess.DEVNULL,
+                              stderr=subprocess.DEVNULL):  # keeps Wine's services running
+            time.sleep(3)
+            print(f"under a warm Wine: {measure(['wine', hello], 21).seconds * 1000:.0f} ms")
+
+
+def many_functions(count: int) -> Path:
+    source = WORK / f"functions{count}.c"
+    source.write_text("volatile int sink;\n" + "".join(
+        f"void f{i}(void) {{\n if (sink & {i}) sink++;\n}}\n" for i in range(count))
+        + "int main(void) {\n" + "".join(f"f{i}();\n" for i in range(count)) + "}\n")
+    return build(source, flags=["-O0", "-g"])
+
+
+def scaling(runs: int) -> None:
+    print("\n| run | instructions | time | MB |\n|---|--:|--:|--:|")
+    for scale in 1, 10:
+        workload = kernel("malloc_strings", scale=scale)
+        result = measure([PEPROF, workload.windows, *workload.arguments], runs)
+        exported = json.loads(measure([PEPROF, "export", "--format", "json"], 1).output)
+        print(f"| malloc_strings x{scale} | {exported['totals']['instructions']:,} "
+              f"| {result.seconds:.2f} s | {result.megabytes:.0f} |")
+    print("\n| functions | record | report --lines |\n|--:|--:|--:|")
+    for count in 3000, 30000:
+        recorded = measure([PEPROF, many_functions(count)], runs)
+        reported = measure([PEPROF, "report", "--lines"], runs)
+        print(f"| {count:,} | {recorded.seconds:.2f} s | {reported.seconds:.3f} s |")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
+    parser.add_argument("--runs", type=int, default=3, help="of each command (default 3)")
+    parser.add_argument("parts", nargs="*", default=["kernels", "real", "start-up", "scaling"],
+                        help="kernels, real, start-up or scaling (default: all)")
+    options = parser.parse_args()
+    shutil.rmtree(WORK, ignore_errors=True)
+    WORK.mkdir(parents=True)
+    if "kernels" in options.parts:
+        compare("kernel", [kernel(name) for name in KERNELS]
+                + [kernel(name, "i686") for name in X86_KERNELS], options.runs)
+    if "real" in options.parts:
+        compare("program", real_programs(), options.runs)
+    if "start-up" in options.parts:
+        start_up()
+    if "scaling" in options.parts:
+        scaling(options.runs)
+
+
+if __name__ == "__main__":
+    main()
