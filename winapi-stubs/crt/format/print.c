@@ -196,7 +196,9 @@ static void print_character(const Job *job, const Conversion *conversion, uint64
     const uint8_t bytes[] = {(uint8_t)value, (uint8_t)(value >> 8)};
     bool wide =
         takes_wide_text(&job->printer->dialect, job->wide, conversion->size, conversion->letter);
-    print_text(job, conversion, (Units){bytes, 1, wide});
+    Units text = {bytes, 1, wide};
+    if (wide == job->wide || convert_text(job, text, true) >= 0)
+        print_text(job, conversion, text);
 }
 
 static int parse_position(const Printer *printer, Cursor *cursor)
@@ -306,6 +308,7 @@ static PrintResult print_conversion(const Job *job, Conversion *conversion)
         print_double(job, conversion, value);
     } else if (conversion->letter == 'p') {
         conversion->letter = 'X';
+        conversion->alternate &= !printer->dialect.ucrt;
         conversion->size.integer_bytes = printer->dialect.word;
         conversion->precision.value = 2 * (int)printer->dialect.word;
         print_integer(job, conversion, value);

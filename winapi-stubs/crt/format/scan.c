@@ -243,7 +243,8 @@ static Outcome scan_text(Job *job, const Conversion *conversion)
         if (conversion->assigns)
             g_string_append_len(text, (const char *)bytes, units << wide);
     }
-    if (!found)
+    // Only the UCRT insists that %c get all its characters.
+    if (!found || (!terminated && job->room && scanner->dialect.ucrt))
         return MISMATCHED;
     if (!conversion->assigns)
         return MATCHED;
@@ -337,10 +338,10 @@ int scan_format(Scanner *scanner, Units format)
             outcome = scan_literal(&job, unit);
     }
     // The UCRT reports the end of the input also where that is not what failed.
-job.room = 1;
-if (scanner->dialect.ucrt && outcome == MISMATCHED && assigned == 0 && peek(&job) == SCAN_END)
-outcome = INPUT_ENDED;
-if (job.ahead >= 0)
+    job.room = 1;
+    if (scanner->dialect.ucrt && outcome == MISMATCHED && assigned == 0 && peek(&job) == SCAN_END)
+        outcome = INPUT_ENDED;
+    if (job.ahead >= 0)
         scanner->source->unget(scanner->context, job.ahead);
     return outcome == INPUT_ENDED && assigned == 0 ? SCAN_END : assigned;
 }

@@ -105,6 +105,7 @@ Descriptor *descriptor_open(Call *call, const char *path, unsigned flags, int sh
         crt_fail_invalid(call);
         return NULL;
     }
+    uint32_t access = opening.access; // which the opening changes
     Handle handle;
     uint32_t error = file_open(call, path, &opening, &handle);
     if (error) {
@@ -117,7 +118,7 @@ Descriptor *descriptor_open(Call *call, const char *path, unsigned flags, int sh
     if (!descriptor || descriptor->type != FILE_TYPE_DISK)
         return descriptor;
     if (mode_is_wide(descriptor->mode))
-        settle_encoding(call, descriptor, opening.access);
+        settle_encoding(call, descriptor, access);
     else if (descriptor->mode == MODE_TEXT && flags & CRT_O_RDWR)
         drop_final_ctrl_z(call, handle);
     return descriptor;
