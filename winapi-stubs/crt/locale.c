@@ -64,7 +64,7 @@ static bool apply_list(Call *call, Locale *locale, const char *list)
             return false;
         for (unsigned category = FIRST_CATEGORY; category < CATEGORY_COUNT; category++)
             if (strcmp(entries[0], category_names[category]) == 0 &&
-                !locale_from_name(call, entries[1], &locale->of[category]))
+                !crt_locale_from_name(call, entries[1], &locale->of[category]))
                 return false;
     }
     return true;
@@ -75,7 +75,7 @@ static bool apply(Call *call, Locale *locale, LocaleCategory category, const cha
 {
     if (category == CATEGORY_ALL && g_str_has_prefix(name, "LC_"))
         return apply_list(call, locale, name);
-    if (!locale_from_name(call, name, &locale->of[category]))
+    if (!crt_locale_from_name(call, name, &locale->of[category]))
         return false;
     if (category == CATEGORY_ALL)
         for (unsigned other = FIRST_CATEGORY; other < CATEGORY_COUNT; other++)

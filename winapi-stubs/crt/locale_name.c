@@ -69,7 +69,7 @@ static unsigned code_page_named(Call *call, const char *suffix, bool user_defaul
     return number;
 }
 
-bool locale_from_name(Call *call, const char *name, NamedLocale *locale)
+bool crt_locale_from_name(Call *call, const char *name, NamedLocale *locale)
 {
     *locale = (NamedLocale){C_CODE_PAGE, ""};
     if (strcmp(name, "C") == 0)

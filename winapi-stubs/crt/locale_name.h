@@ -9,7 +9,7 @@ typedef struct NamedLocale {
 } NamedLocale;
 
 // False if there is no such locale.
-bool locale_from_name(Call *call, const char *name, NamedLocale *locale);
+bool crt_locale_from_name(Call *call, const char *name, NamedLocale *locale);
 
 // Whether a locale can have this code page.
 bool locale_code_page_exists(Call *call, unsigned code_page);
