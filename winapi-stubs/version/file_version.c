@@ -1,14 +1,95 @@
-// Version resources are not read: every file answers as one that has none.
+// Reads a file's version resource, and finds values in a copy of one.
 #include "winapi-stubs/core/api.h"
+#include "winapi-stubs/kernel32/modules/resources.h"
+#include "winapi-stubs/ntdll/modules/modules.h"
 
-API_AW(WINAPI, Uint, GetFileVersionInfoSize, (Str, path), (Ptr, unused))
+enum { RT_VERSION = 16, VS_VERSION_INFO = 1, NODE_HEAD_BYTES = 6, NODE_ALIGNMENT = 4 };
+
+// A copy that lasts until the call ends; NULL, with the last error set, if there is none.
+static const void *read_resource(Call *call, const char *path, uint32_t *size)
 {
-    guest_out_u32(call, unused, 0);
-    return fail(call, ERROR_RESOURCE_TYPE_NOT_FOUND);
+    LoadedModule *module = module_load(call, path ? path : "", LOAD_LIBRARY_AS_DATAFILE);
+    if (!module)
+        return NULL;
+    Ptr data = resource_data(call, module_handle(module), RT_VERSION, VS_VERSION_INFO, size);
+    *size = data ? MIN(*size, UINT16_MAX) : 0;
+    void *copy = data ? call_alloc(call, *size + 1) : NULL;
+    if (data)
+        guest_read(call, data, copy, *size);
+    if (module->as_data)
+        module_remove(call, module);
+    return copy;
 }
 
-API_AW(WINAPI, Bool, GetFileVersionInfo, (Str, path), (Uint, unused), (Uint, capacity),
+API_AW(WINAPI, Uint, GetFileVersionInfoSize, (Text, path), (Ptr, unused))
+{
+    uint32_t size;
+    guest_out_u32(call, unused, 0);
+    return read_resource(call, path, &size) ? size : 0;
+}
+
+API_AW(WINAPI, Bool, GetFileVersionInfo, (Text, path), (Uint, unused), (Uint, capacity),
        (Ptr, buffer))
 {
-    return fail(call, ERROR_RESOURCE_TYPE_NOT_FOUND);
+    uint32_t size;
+    const void *data = read_resource(call, path, &size);
+    if (data)
+        guest_write(call, buffer, data, MIN(size, capacity));
+    return data != NULL;
+}
+
+typedef struct Node {
+    const char *key;
+    Ptr value, children, end;
+    uint16_t value_length; // in units if it is text, and else in bytes
+    bool is_text;
+} Node;
+
+// A node is aligned within the resource, wherever the guest has put that.
+static Ptr aligned_in(Ptr block, Ptr at) { return block + round_up(at - block, NODE_ALIGNMENT); }
+
+static Node node_at(Call *call, Ptr block, Ptr at)
+{
+    Fields fields = fields_at(call, at);
+    Node node = {.end = at + field_u16(&fields)};
+    node.value_length = field_u16(&fields);
+    node.is_text = field_u16(&fields);
+    Ptr key = at + NODE_HEAD_BYTES;
+    node.key = text_in(call, key, true);
+    node.value = aligned_in(block, key + 2 * (text_length(call, key, true, UINT16_MAX) + 1));
+    node.children = aligned_in(block, node.value + node.value_length * unit_size(node.is_text));
+    return node;
+}
+
+static bool descend(Call *call, Ptr block, Node *node, const char *key)
+{
+    for (Ptr at = node->children; at + NODE_HEAD_BYTES < node->end;) {
+        Node child = node_at(call, block, at);
+        if (child.end <= at || child.end > node->end)
+            break;
+        if (g_ascii_strcasecmp(child.key, key) == 0) {
+            *node = child;
+            return true;
+        }
+        at = aligned_in(block, child.end);
+    }
+    return false;
+}
+
+API_AW(WINAPI, Bool, VerQueryValue, (Ptr, block), (Text, path), (Ptr, value), (Ptr, length))
+{
+    Node node = node_at(call, block, block);
+    char **keys =
+        call_keep(call, g_strsplit(path ? path : "", "\\", -1), (GDestroyNotify)g_strfreev);
+    for (; *keys; keys++)
+        if (**keys && !descend(call, block, &node, *keys))
+            return fail(call, ERROR_RESOURCE_TYPE_NOT_FOUND);
+    if (node.is_text && node.value_length && !call->wide) {
+        const char *text = text_in(call, node.value, true);
+        node.value = text_static(call, text, false);
+        node.value_length = strlen(text) + 1;
+    }
+    guest_set_word(call, value, node.value);
+    guest_out_u32(call, length, node.value_length);
+    return true;
 }

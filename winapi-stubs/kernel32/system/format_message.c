@@ -1,6 +1,7 @@
-// FormatMessage: inserts, escapes and line wrapping. Modules' message tables are not read.
+// FormatMessage: inserts, escapes and line wrapping.
 #include "winapi-stubs/core/api.h"
-#include "winapi-stubs/kernel32/sized_text.h"
+#include "winapi-stubs/core/heap.h"
+#include "winapi-stubs/kernel32/modules/resources.h"
 #include "winapi-stubs/kernel32/system/error_messages.h"
 #include "winapi-stubs/kernel32/system_printf.h"
 
@@ -103,10 +104,38 @@ static bool expand(Message *message, const char *at)
     return at && !*at;
 }
 
+// A message table is a list of ranges of ids, each of which leads to its entries, one after
+// another.
+static const char *module_message(Call *call, Ptr module, uint32_t id)
+{
+    enum { RT_MESSAGETABLE = 11, RANGE_BYTES = 12, ENTRY_HEAD_BYTES = 4, ENTRY_IS_UNICODE = 1 };
+    uint32_t size;
+    Ptr table = resource_data(call, module, RT_MESSAGETABLE, 1, &size);
+    if (!table)
+        return NULL;
+    Fields fields = fields_at(call, table);
+    uint32_t ranges = field_u32(&fields);
+    for (uint32_t i = 0; i < MIN(ranges, size / RANGE_BYTES); i++) {
+        uint32_t first = field_u32(&fields);
+        uint32_t last = field_u32(&fields);
+        Ptr entry = table + field_u32(&fields);
+        if (id < first || id > last || id - first > size / ENTRY_HEAD_BYTES)
+            continue;
+        for (; first < id; first++)
+            entry += guest_u16(call, entry);
+        return text_in(call, entry + ENTRY_HEAD_BYTES,
+                       guest_u16(call, entry + 2) == ENTRY_IS_UNICODE);
+    }
+    return NULL;
+}
+
 static const char *find_template(Call *call, uint32_t flags, Ptr source, uint32_t id)
 {
     if (flags & FORMAT_MESSAGE_FROM_STRING && source)
         return text_in(call, source, call->wide);
+    const char *own = flags & FORMAT_MESSAGE_FROM_HMODULE ? module_message(call, source, id) : NULL;
+    if (own)
+        return own;
     const char *text = flags & FORMAT_MESSAGE_FROM_SYSTEM ? error_message(id) : NULL;
     if (text)
         return call_printf(call, "%s\r\n", text);

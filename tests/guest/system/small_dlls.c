@@ -1,0 +1,116 @@
+// The parts of advapi32, bcrypt, the shell, COM and Winsock that console programs use.
+// flags: -lws2_32 -lole32 -loleaut32 -lshlwapi -lbcrypt
+#define WIN32_LEAN_AND_MEAN
+#include <windows.h>
+
+#include <bcrypt.h>
+#include <oleauto.h>
+#include <shellapi.h>
+#include <shlwapi.h>
+#include <ws2tcpip.h>
+
+#include "check.h"
+
+static void test_command_line(void)
+{
+    // The examples of Microsoft's "Parsing C command-line arguments".
+    static const wchar_t *const cases[][4] = {
+        {L"x \"a b c\" d e", L"a b c", L"d", L"e"},
+        {L"x \"ab\\\"c\" \"\\\\\" d", L"ab\"c", L"\\", L"d"},
+        {L"x a\\\\\\b d\"e f\"g h", L"a\\\\\\b", L"de fg", L"h"},
+        {L"x a\\\\\\\"b c d", L"a\\\"b", L"c", L"d"},
+        {L"\"x\\\" a\\\\\\\\\"b c\"\t\"\" e ", L"a\\\\b c", L"", L"e"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        int count;
+        wchar_t **arguments = CommandLineToArgvW(cases[i][0], &count);
+        for (int j = 1; CHECK(count == 4) && j < 4; j++)
+            CHECK_WSTR(arguments[j], cases[i][j]);
+        CHECK(!LocalFree(arguments));
+    }
+}
+
+static void test_paths(void)
+{
+    static const char *const cases[][3] = {
+        {"C:\\a\\b", "..\\c", "C:\\a\\c"},
+        {"C:\\a", "\\b", "C:\\b"},
+        {"C:\\a", "D:\\b\\.\\c\\", "D:\\b\\c\\"},
+        {"C:\\", "..\\..", "C:\\"},
+        {"a\\", "b", "a\\b"},
+    };
+    char path[MAX_PATH];
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        CHECK_STR(PathCombineA(path, cases[i][0], cases[i][1]), cases[i][2]);
+    CHECK_WSTR(PathFindFileNameW(L"C:\\\xe9\\b.txt"), L"b.txt");
+    CHECK_STR(PathFindExtensionA("a.b\\c"), "");
+    CHECK(PathRemoveFileSpecA(strcpy(path, "C:\\a")) && strcmp(path, "C:\\") == 0);
+    CHECK(PathMatchSpecA("Note.TXT", "*.c;n?te.txt") && !PathMatchSpecA("a.cc", "*.c"));
+    CHECK(PathIsDirectoryA(".") && !PathFileExistsA("no such file"));
+}
+
+static void test_security(void)
+{
+    HKEY key;
+    CHECK_EQ(RegOpenKeyExA(HKEY_CURRENT_USER, "Software\\None", 0, KEY_READ, &key),
+             ERROR_FILE_NOT_FOUND);
+    HANDLE token;
+    void *user[32];
+    DWORD size;
+    CHECK(OpenProcessToken(GetCurrentProcess(), TOKEN_QUERY, &token));
+    CHECK(GetTokenInformation(token, TokenUser, user, sizeof user, &size) && IsValidSid(user[0]));
+    CHECK_EQ(size, sizeof(TOKEN_USER) + GetLengthSid(user[0]));
+    CHECK(CloseHandle(token));
+    LUID luid;
+    CHECK(LookupPrivilegeValueA(NULL, SE_DEBUG_NAME, &luid) && luid.LowPart == 20);
+
+    unsigned char first[16] = {0}, second[16] = {0};
+    CHECK_EQ(BCryptGenRandom(NULL, first, 16, BCRYPT_USE_SYSTEM_PREFERRED_RNG), 0);
+    CHECK_EQ(BCryptGenRandom(NULL, second, 16, BCRYPT_USE_SYSTEM_PREFERRED_RNG), 0);
+    CHECK(memcmp(first, second, 16) != 0);
+}
+
+static void test_com(void)
+{
+    CHECK_EQ(CoInitializeEx(NULL, COINIT_MULTITHREADED), S_OK);
+    CHECK_EQ(CoInitialize(NULL), RPC_E_CHANGED_MODE);
+    GUID guid;
+    wchar_t text[39];
+    CHECK_EQ(CLSIDFromString(L"{01234567-89ab-cdef-0123-456789abcdef}", &guid), S_OK);
+    CHECK(guid.Data1 == 0x01234567 && guid.Data3 == 0xcdef && guid.Data4[1] == 0x23);
+    CHECK_EQ(StringFromGUID2(&guid, text, 39), 39);
+    CHECK_WSTR(text, L"{01234567-89AB-CDEF-0123-456789ABCDEF}");
+    CHECK(CoCreateGuid(&guid) == S_OK && guid.Data3 >> 12 == 4);
+
+    VARIANT original = {.vt = VT_BSTR}, copy;
+    original.bstrVal = SysAllocStringLen(L"a\0bc", 3);
+    VariantInit(&copy);
+    CHECK(VariantCopy(&copy, &original) == S_OK && VariantClear(&original) == S_OK);
+    CHECK(SysStringLen(copy.bstrVal) == 3 && memcmp(copy.bstrVal, L"a\0b", 8) == 0);
+    CHECK(GetProcAddress(GetModuleHandleA("oleaut32"), (char *)7) == (void *)SysStringLen);
+}
+
+static void test_winsock(void)
+{
+    WSADATA data;
+    CHECK(socket(AF_INET, SOCK_STREAM, 0) == INVALID_SOCKET);
+    CHECK_EQ(WSAGetLastError(), WSANOTINITIALISED);
+    CHECK(WSAStartup(MAKEWORD(2, 2), &data) == 0 && data.wVersion == MAKEWORD(2, 2));
+    CHECK_STR(data.szDescription, "WinSock 2.0");
+    CHECK(htons(0x1234) == 0x3412 && ntohl(inet_addr("1.2.3.4")) == 0x01020304);
+    struct in6_addr address;
+    char text[64];
+    CHECK_EQ(inet_pton(AF_INET6, "2001:DB8:0:0:0:0:0:1", &address), 1);
+    CHECK_STR(inet_ntop(AF_INET6, &address, text, sizeof text), "2001:db8::1");
+    CHECK(WSACleanup() == 0 && WSACleanup() == SOCKET_ERROR);
+}
+
+int main(void)
+{
+    test_command_line();
+    test_paths();
+    test_security();
+    test_com();
+    test_winsock();
+    return checks_done();
+}
