@@ -12,17 +12,6 @@ enum { TRAP_FLAG = 0x100, FLOAT_EXCEPTIONS = 0x3f, X87_STACK_FAULT = 0x40, MXCSR
 // What a dispatcher puts on the stack, at most, before a handler runs.
 enum { DISPATCH_BYTES = 0xd00 };
 
-// Faults in a row without an instruction between them: the dispatcher itself is faulting.
-enum { MAX_FRUITLESS_FAULTS = 16 };
-
-typedef struct Progress {
-    uint64_t instructions;
-    unsigned faults;
-    Exception first;
-} Progress;
-
-THREAD_STATE(Progress, progress, NULL)
-
 static Exception violation(uint32_t code, Word access, Ptr address)
 {
     return (Exception){.code = code, .count = 2, .parameters = {access, address}};
@@ -115,16 +104,6 @@ static Exception exception_for(Call *call, const Fault *fault, const Registers *
     }
 }
 
-static void check_progress(Call *call, const Exception *exception)
-{
-    Progress *state = progress(call->thread);
-    uint64_t instructions = thread_instructions(call->thread);
-    if (!state->faults || state->instructions != instructions)
-        *state = (Progress){.instructions = instructions, .first = *exception};
-    if (++state->faults == MAX_FRUITLESS_FAULTS)
-        exception_crash(call, &state->first);
-}
-
 // An exception for which the stack has no room becomes a stack overflow, or else the end.
 static void check_room(Call *call, Exception *exception, Ptr sp)
 {
@@ -147,7 +126,6 @@ _Noreturn void exception_from_fault(Call *call, const Fault *fault, const Regist
     exception.address = registers->pc;
     if (exception.code == STATUS_STACK_BUFFER_OVERRUN)
         exception_crash(call, &exception);
-    check_progress(call, &exception);
     check_room(call, &exception, registers->general[RSP]);
     Registers at_fault = *registers;
     if (fault->kind == FAULT_SINGLE_STEP)

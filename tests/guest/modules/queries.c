@@ -1,0 +1,100 @@
+// Finding modules and functions, and listing modules, for the program and Windows' own DLLs.
+// flags: -lpsapi
+#define WIN32_LEAN_AND_MEAN
+#include <windows.h>
+
+#include "check.h"
+#include <psapi.h>
+#include <tlhelp32.h>
+#include <winternl.h>
+
+extern IMAGE_DOS_HEADER __ImageBase;
+#define PROGRAM ((HMODULE)&__ImageBase)
+#define FAILS(call, error) (CHECK(!(call)), CHECK_EQ(GetLastError(), error))
+
+__declspec(dllexport) int exported_by_program = 5;
+
+static void test_handles(void)
+{
+    HMODULE kernel32 = GetModuleHandleA("kernel32.dll"), found;
+    char path[MAX_PATH];
+    CHECK(GetModuleHandleA(NULL) == PROGRAM && GetModuleHandleW(L"QUERIES.exe") == PROGRAM);
+    CHECK(kernel32 && GetModuleHandleW(L"KERNEL32") == kernel32);
+    CHECK_EQ(((IMAGE_DOS_HEADER *)kernel32)->e_magic, IMAGE_DOS_SIGNATURE);
+    FAILS(GetModuleHandleA("kernel32."), ERROR_MOD_NOT_FOUND);
+    FAILS(GetModuleHandleA("shlwapi.dll"), ERROR_MOD_NOT_FOUND);
+    found = LoadLibraryExA("shlwapi", NULL, LOAD_LIBRARY_SEARCH_SYSTEM32);
+    CHECK(found && GetModuleHandleA("shlwapi.dll") == found && FreeLibrary(found));
+    GetModuleFileNameA(kernel32, path, sizeof path);
+    CHECK(LoadLibraryA(path) == kernel32 && GetModuleHandleA(path) == kernel32);
+    CHECK(GetProcAddress(LoadLibraryA("api-ms-win-core-synch-l1-2-0.dll"), "Sleep"));
+
+    CHECK(GetModuleHandleExA(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS, (char *)test_handles, &found));
+    CHECK(found == PROGRAM);
+    FAILS(GetModuleHandleExA(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS, path, &found), ERROR_MOD_NOT_FOUND);
+    CHECK(found == NULL);
+    FAILS(LoadLibraryA("absent"), ERROR_MOD_NOT_FOUND);
+    FAILS(LoadLibraryA("no\\such\\folder.dll"), ERROR_MOD_NOT_FOUND);
+    FAILS(FreeLibrary((HMODULE)0x12340000), ERROR_MOD_NOT_FOUND);
+
+    CHECK((void *)GetProcAddress(PROGRAM, "exported_by_program") == &exported_by_program);
+    CHECK((void *)GetProcAddress(kernel32, "GetLastError") == GetLastError);
+    FAILS(GetProcAddress(kernel32, "getlasterror"), ERROR_PROC_NOT_FOUND);
+}
+
+static void test_file_names(void)
+{
+    char path[MAX_PATH], cut[5];
+    WCHAR name[MAX_PATH];
+    CHECK_EQ(GetModuleFileNameA(NULL, path, sizeof path), strlen(path));
+    CHECK_STR(strrchr(path, '\\'), "\\queries.exe");
+    CHECK(GetFileAttributesA(path) != INVALID_FILE_ATTRIBUTES);
+    CHECK_EQ(GetModuleFileNameA(NULL, cut, sizeof cut), sizeof cut);
+    CHECK_EQ(GetLastError(), ERROR_INSUFFICIENT_BUFFER);
+    CHECK(cut[4] == '\0' && strncmp(cut, path, 4) == 0);
+    CHECK_EQ(GetModuleBaseNameW(GetCurrentProcess(), NULL, name, MAX_PATH), 11);
+    CHECK_WSTR(name, L"queries.exe");
+}
+
+// The PEB, psapi and a snapshot list the same modules.
+static void test_lists(void)
+{
+    HMODULE modules[64];
+    DWORD size, count = 0;
+    CHECK(EnumProcessModules(GetCurrentProcess(), modules, sizeof modules, &size));
+    CHECK(modules[0] == PROGRAM && modules[1] == GetModuleHandleA("ntdll"));
+
+    HANDLE snapshot = CreateToolhelp32Snapshot(TH32CS_SNAPALL, 0);
+    MODULEENTRY32W module = {.dwSize = sizeof module};
+    PEB *peb = ((TEB *)NtCurrentTeb())->ProcessEnvironmentBlock;
+    LIST_ENTRY *head = &peb->Ldr->InMemoryOrderModuleList, *link = head;
+    for (BOOL more = Module32FirstW(snapshot, &module); more; more = Module32NextW(snapshot, &module)) {
+        MODULEINFO information;
+        link = link->Flink;
+        LDR_DATA_TABLE_ENTRY *entry = CONTAINING_RECORD(link, LDR_DATA_TABLE_ENTRY, InMemoryOrderLinks);
+        CHECK(module.hModule == modules[count++] && entry->DllBase == module.modBaseAddr);
+        CHECK_WSTR(entry->FullDllName.Buffer, module.szExePath);
+        CHECK(GetModuleInformation(GetCurrentProcess(), module.hModule, &information, sizeof information));
+        CHECK_EQ(information.SizeOfImage, module.modBaseSize);
+    }
+    CHECK_EQ(GetLastError(), ERROR_NO_MORE_FILES);
+    CHECK(count * sizeof(HMODULE) == size && link->Flink == head && head->Blink == link);
+
+    PROCESSENTRY32 process = {.dwSize = sizeof process};
+    THREADENTRY32 thread = {.dwSize = sizeof thread};
+    for (BOOL more = Process32First(snapshot, &process); more && process.th32ProcessID != GetCurrentProcessId();)
+        more = Process32Next(snapshot, &process);
+    CHECK_STR(process.szExeFile, "queries.exe");
+    for (BOOL more = Thread32First(snapshot, &thread); more && thread.th32ThreadID != GetCurrentThreadId();)
+        more = Thread32Next(snapshot, &thread);
+    CHECK_EQ(thread.th32OwnerProcessID, GetCurrentProcessId());
+    CHECK(CloseHandle(snapshot));
+}
+
+int main(void)
+{
+    test_handles();
+    test_file_names();
+    test_lists();
+    return checks_done();
+}
