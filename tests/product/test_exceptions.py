@@ -13,7 +13,7 @@ PASSED = b"all checks passed\r\n"
 RUNTIME = """puts putchar strcmp qsort exit _setjmp _setjmp3 longjmp _except_handler3
     __C_specific_handler _CxxThrowException __CxxFrameHandler3 __CxxFrameHandler4 __std_terminate
     __std_type_info_name __uncaught_exceptions set_terminate __RTDynamicCast __RTtypeid
-    __RTCastToVoid _CxxThrowException@8 memcpy memset""".split()
+    __RTCastToVoid _CxxThrowException@8 _seh_longjmp_unwind@4 memcpy memset""".split()
 
 microsoft_abi = pytest.mark.parametrize("name, arch, level, output", [
     *((name, arch, level, PASSED) for name in ["seh.c", "cxx.cpp"] for arch in ARCHES

@@ -46,7 +46,8 @@ static void test_file_names(void)
 {
     char path[MAX_PATH], cut[5];
     WCHAR name[MAX_PATH];
-    CHECK_EQ(GetModuleFileNameA(NULL, path, sizeof path), strlen(path));
+    DWORD length = GetModuleFileNameA(NULL, path, sizeof path);
+    CHECK_EQ(length, strlen(path));
     CHECK_STR(strrchr(path, '\\'), "\\queries.exe");
     CHECK(GetFileAttributesA(path) != INVALID_FILE_ATTRIBUTES);
     CHECK_EQ(GetModuleFileNameA(NULL, cut, sizeof cut), sizeof cut);

@@ -138,7 +138,7 @@ LoadedModule *module_named(Call *call, const char *name)
     if (strpbrk(name, "/\\:"))
         return loaded_from(call, name);
     LoadedModule *module = loaded_as(loaded, name);
-    return module ? module : loaded_as(loaded, registry_dll(name));
+    return module || !strchr(name, '.') ? module : loaded_as(loaded, registry_dll(name));
 }
 
 static void protect(Memory *memory, const PeImage *image, Ptr base)

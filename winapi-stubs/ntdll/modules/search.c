@@ -168,7 +168,7 @@ typedef struct StubQuery {
 static void match_dll(const char *dll, const char *name, const Api *api, void *context)
 {
     StubQuery *query = context;
-    query->found |= strcmp(dll, query->dll) == 0;
+    query->found = query->found || registry_has(query->dll, name);
 }
 
 static bool has_stubs(const char *dll)
@@ -190,7 +190,7 @@ static bool find_replacement(Attempt *attempt, const DllSearch *search, const ch
     if (api_set ||
         !(look_in(attempt, search->first, name) || look_in(attempt, search->given, name)))
         return false;
-    if (has_stubs(stubs) || strcmp(stubs, "kernelbase.dll") == 0)
+    if (has_stubs(stubs))
         dll_clear(attempt->dll);
     return attempt->dll->image;
 }

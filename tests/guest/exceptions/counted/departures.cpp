@@ -23,7 +23,11 @@ void descend(int depth)
     int pair[] = {1, 2};
     if (depth)
         descend(depth - 1);
+#ifdef _WIN64
     std::qsort(pair, 2, sizeof *pair, throwing_comparison);
+#else
+    throwing_comparison(pair, pair + 1); // GCC's x86 unwinder cannot pass Microsoft's qsort
+#endif
 }
 
 void catches()

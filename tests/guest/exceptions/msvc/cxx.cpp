@@ -234,6 +234,10 @@ void start()
     expect_name<const char *>(sizeof(void *) == 8 ? "char const * __ptr64" : "char const *");
     expect_name<int (*)(double, bool)>("int (__cdecl*)(double,bool)");
     set_terminate(finish);
-    terminates();
+    try {
+        void (*volatile unknown)() = terminates;
+        unknown();
+    } catch (...) {
+    }
     exit(1);
 }

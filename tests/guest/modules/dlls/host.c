@@ -46,7 +46,7 @@ static void test_imports(void)
     CHECK_EQ(call(b, MAKEINTRESOURCEA(40)), 2);
     CHECK_EQ(call(b, "forwarded"), 1);
     CHECK_EQ(call(b, "to_windows"), GetCurrentProcessId());
-    FAILS(GetProcAddress(b, MAKEINTRESOURCEA(39)), ERROR_PROC_NOT_FOUND);
+    FAILS(GetProcAddress(b, MAKEINTRESOURCEA(400)), ERROR_PROC_NOT_FOUND);
     CHECK(FreeLibrary(b) && count_b() == 3);
     CHECK_STR(events(), "");
     CHECK_EQ(count_late(), 1);
