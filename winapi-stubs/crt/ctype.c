@@ -54,6 +54,8 @@ unsigned ctype_class(Call *call, unsigned code_page, unsigned unit, bool wide)
         bool marks_letters = wide || code_page != C_CODE_PAGE;
         return ascii_class(unit) | (marks_letters && g_ascii_isalpha(unit) ? C1_ALPHA : 0);
     }
+    if (wide && unit < BYTE_COUNT) // from the runtime's own table, where no space but ' ' is blank
+        return unicode_class(unit) & ~(C1_DEFINED | C1_BLANK);
     uint32_t character = unit;
     if (wide || byte_character(call, code_page, unit, &character))
         return character == CRT_WEOF ? 0 : unicode_class(character);
@@ -196,18 +198,24 @@ API_PAIR(CDECL, Int, __isascii, iswascii, (Int, c))
 
 API(CDECL, Int, __toascii, (Int, c)) { return c & (ASCII_COUNT - 1); }
 
+// Programs often pass a char that is negative, and Microsoft's runtimes map its byte.
+static int change_case(Call *call, Int c, Ptr locale, __typeof__(ctype_upper) *map)
+{
+    if (!call->wide && (c < INT8_MIN || c > UINT8_MAX || c == CRT_EOF))
+        return c;
+    unsigned unit = call->wide ? (uint16_t)c : (uint8_t)c;
+    unsigned changed = map(call, crt_code_page(call, locale), unit, call->wide);
+    return changed == unit ? argument(call, c) : (int)changed;
+}
+
 API_LOCALE_PAIR(Int, toupper, towupper, _toupper_l, _towupper_l, (Int, c))
 {
-    if (!call->wide && (unsigned)c >= BYTE_COUNT)
-        return c;
-    return ctype_upper(call, crt_code_page(call, locale), argument(call, c), call->wide);
+    return change_case(call, c, locale, ctype_upper);
 }
 
 API_LOCALE_PAIR(Int, tolower, towlower, _tolower_l, _towlower_l, (Int, c))
 {
-    if (!call->wide && (unsigned)c >= BYTE_COUNT)
-        return c;
-    return ctype_lower(call, crt_code_page(call, locale), argument(call, c), call->wide);
+    return change_case(call, c, locale, ctype_lower);
 }
 
 API(CDECL, Uint, _toupper, (Uint, c)) { return c - 'a' + 'A'; }

@@ -59,6 +59,7 @@ static void western_locale(void)
     CHECK_WSTR(_wsetlocale(LC_ALL, L"" ENGLISH_1252), L"" ENGLISH_1252);
     CHECK(___lc_codepage_func() == 1252 && _pctype[0xe9] & _LOWER && isalpha(0xe9));
     CHECK(toupper(0xe9) == 0xc9 && tolower(0x8a) == 0x9a && towupper(0x3b1) == 0x391);
+    CHECK(toupper('\xe9') == 0xc9 || wine_runtime()); // Wine takes no negative char
     CHECK(_stricmp("\xe9", "\xc9") == 0 && strcoll("a", "B") < 0 && wcscoll(L"\xe9", L"f") < 0);
     wchar_t keys[2][64];
     CHECK(wcsxfrm(keys[0], L"a", 64) < 64 && wcsxfrm(keys[1], L"B", 64) < 64);
