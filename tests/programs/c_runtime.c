@@ -35,6 +35,7 @@ int main(int argc, char **argv)
     } else if (!strcmp(role, "abort")) {
         abort();
     } else if (!strcmp(role, "invalid")) {
+        _set_invalid_parameter_handler(NULL); // MinGW sets one that does nothing
         _close(99);
     } else if (!strcmp(role, "double-free")) {
         void *block = malloc(1);
