@@ -148,7 +148,8 @@ Handle heap_create(Call *call, uint64_t limit, bool executable)
     if (g_tree_nnodes(all->others) >= MAX_HEAPS)
         return 0;
     Handle handle = call_signed(call, heap_alloc(call, HANDLE_BYTES, true));
-    if (!handle)
+    // It is taken only if the guest has freed another heap's handle as a block.
+    if (!handle || heap_find(call, handle))
         return 0;
     Heap *heap = g_new0(Heap, 1);
     heap->pool = &all->pool;

@@ -1,4 +1,6 @@
 // Reserving, committing, protecting and querying pages.
+#include "winapi-stubs/kernel32/virtual_memory.h"
+
 #include "winapi-stubs/core/api.h"
 #include "winapi-stubs/kernel32/protection.h"
 #include "winapi-stubs/kernel32/this_process.h"
@@ -85,7 +87,7 @@ static Ptr commit(Call *call, Ptr address, uint64_t size, unsigned rights)
     return pages.start;
 }
 
-API(WINAPI, Ptr, VirtualAlloc, (Ptr, address), (Word, size), (Uint, type), (Uint, protection))
+Ptr virtual_alloc(Call *call, Ptr address, uint64_t size, uint32_t type, uint32_t protection)
 {
     unsigned rights;
     if (size == 0 || !protection_to_rights(protection, &rights) ||
@@ -108,7 +110,12 @@ API(WINAPI, Ptr, VirtualAlloc, (Ptr, address), (Word, size), (Uint, type), (Uint
     return commit(call, address, size, rights);
 }
 
-API(WINAPI, Bool, VirtualFree, (Ptr, address), (Word, size), (Uint, type))
+API(WINAPI, Ptr, VirtualAlloc, (Ptr, address), (Word, size), (Uint, type), (Uint, protection))
+{
+    return virtual_alloc(call, address, size, type, protection);
+}
+
+bool virtual_free(Call *call, Ptr address, uint64_t size, uint32_t type)
 {
     if (type != MEM_DECOMMIT && (type != MEM_RELEASE || size != 0))
         return fail(call, ERROR_INVALID_PARAMETER);
@@ -125,7 +132,12 @@ API(WINAPI, Bool, VirtualFree, (Ptr, address), (Word, size), (Uint, type))
     return true;
 }
 
-API(WINAPI, Bool, VirtualProtect, (Ptr, address), (Word, size), (Uint, protection), (Ptr, old))
+API(WINAPI, Bool, VirtualFree, (Ptr, address), (Word, size), (Uint, type))
+{
+    return virtual_free(call, address, size, type);
+}
+
+bool virtual_protect(Call *call, Ptr address, uint64_t size, uint32_t protection, Ptr old)
 {
     unsigned rights;
     Pages pages;
@@ -139,6 +151,11 @@ API(WINAPI, Bool, VirtualProtect, (Ptr, address), (Word, size), (Uint, protectio
     guest_set_u32(call, old, protection_from_rights(memory_rights(call->memory, pages.start)));
     memory_protect(call->memory, pages.start, pages.size, rights);
     return true;
+}
+
+API(WINAPI, Bool, VirtualProtect, (Ptr, address), (Word, size), (Uint, protection), (Ptr, old))
+{
+    return virtual_protect(call, address, size, protection, old);
 }
 
 typedef struct PageRun {
@@ -200,7 +217,7 @@ API(WINAPI, Ptr, VirtualAllocEx, (Handle, process), (Ptr, address), (Word, size)
 {
     if (!is_this_process(call, process))
         return 0;
-    return API_BODY(VirtualAlloc)(call, address, size, type, protection);
+    return virtual_alloc(call, address, size, type, protection);
 }
 
 API(WINAPI, Ptr, VirtualAllocExNuma, (Handle, process), (Ptr, address), (Word, size), (Uint, type),
@@ -211,14 +228,13 @@ API(WINAPI, Ptr, VirtualAllocExNuma, (Handle, process), (Ptr, address), (Word, s
 
 API(WINAPI, Bool, VirtualFreeEx, (Handle, process), (Ptr, address), (Word, size), (Uint, type))
 {
-    return is_this_process(call, process) && API_BODY(VirtualFree)(call, address, size, type);
+    return is_this_process(call, process) && virtual_free(call, address, size, type);
 }
 
 API(WINAPI, Bool, VirtualProtectEx, (Handle, process), (Ptr, address), (Word, size),
     (Uint, protection), (Ptr, old))
 {
-    return is_this_process(call, process) &&
-           API_BODY(VirtualProtect)(call, address, size, protection, old);
+    return is_this_process(call, process) && virtual_protect(call, address, size, protection, old);
 }
 
 API(WINAPI, Word, VirtualQueryEx, (Handle, process), (Ptr, address), (Ptr, information),

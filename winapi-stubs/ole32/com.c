@@ -97,3 +97,11 @@ API_WIDE(WINAPI, Uint, CLSIDFromString, (Text, text), (Ptr, guid))
     return uuid_parse(call, bare, guid) ? S_OK : CO_E_CLASSSTRING;
 }
 API_ALIAS("IIDFromString", "CLSIDFromString")
+
+// There are no servers to which the settings could apply.
+API(WINAPI, Uint, CoInitializeSecurity, (Ptr, descriptor), (Int, count), (Ptr, services),
+    (Ptr, reserved), (Uint, authentication), (Uint, impersonation), (Ptr, list),
+    (Uint, capabilities), (Ptr, reserved_too))
+{
+    return S_OK;
+}

@@ -16,8 +16,7 @@ static const void *read_resource(Call *call, const char *path, uint32_t *size)
     void *copy = data ? call_alloc(call, *size + 1) : NULL;
     if (data)
         guest_read(call, data, copy, *size);
-    if (module->as_data)
-        module_remove(call, module);
+    module_free_handle(call, module_handle(module));
     return copy;
 }
 

@@ -1,4 +1,5 @@
 // Heaps, local memory and virtual memory.
+// flags: -lntdll
 #define WIN32_LEAN_AND_MEAN
 #include <windows.h>
 
@@ -111,11 +112,29 @@ static void test_virtual_memory(void)
     CHECK(info.AllocationBase == GetModuleHandleA(NULL));
 }
 
+__declspec(dllimport) LONG WINAPI
+    NtAllocateVirtualMemory(HANDLE, void **, ULONG_PTR, SIZE_T *, ULONG, ULONG);
+__declspec(dllimport) LONG WINAPI NtFreeVirtualMemory(HANDLE, void **, SIZE_T *, ULONG);
+
+static void test_native_pages(void)
+{
+    void *base = NULL;
+    SIZE_T size = PAGE + 1;
+    CHECK_EQ(NtAllocateVirtualMemory(GetCurrentProcess(), &base, 0, &size, MEM_RESERVE | MEM_COMMIT,
+                                     PAGE_READWRITE),
+             0);
+    CHECK(size == 2 * PAGE && !IsBadWritePtr(base, size));
+    size = 0;
+    CHECK_EQ(NtFreeVirtualMemory(GetCurrentProcess(), &base, &size, MEM_RELEASE), 0);
+    CHECK(size == 2 * PAGE && IsBadReadPtr(base, 1));
+}
+
 int main(void)
 {
     test_heap_churn();
     test_heaps();
     test_local_memory();
     test_virtual_memory();
+    test_native_pages();
     return checks_done();
 }

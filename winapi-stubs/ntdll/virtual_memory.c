@@ -1,0 +1,67 @@
+// The native functions on pages, which take a range by reference and round it there.
+#include "winapi-stubs/kernel32/virtual_memory.h"
+
+#include "winapi-stubs/core/api.h"
+#include "winapi-stubs/kernel32/this_process.h"
+#include "winapi-stubs/ntdll/status.h"
+
+typedef struct RangeRequest {
+    Ptr address_at, size_at;
+    Ptr address;
+    uint64_t size;
+    uint32_t earlier_error; // native functions leave the last error alone
+} RangeRequest;
+
+static RangeRequest read_request(Call *call, Ptr address_at, Ptr size_at)
+{
+    return (RangeRequest){address_at, size_at, guest_word(call, address_at),
+                          guest_word(call, size_at), last_error(call)};
+}
+
+// start is 0 if the request failed.
+static uint32_t finish(Call *call, const RangeRequest *request, Ptr start)
+{
+    uint32_t status = start ? 0 : status_from_error(last_error(call));
+    fail(call, request->earlier_error);
+    if (start) {
+        Ptr end = (request->address ? request->address : start) + request->size;
+        guest_set_word(call, request->address_at, start);
+        guest_set_word(call, request->size_at, round_up(end, PAGE_BYTES) - start);
+    }
+    return status;
+}
+
+API(WINAPI, Uint, NtAllocateVirtualMemory, (Handle, process), (Ptr, address), (Word, zero_bits),
+    (Ptr, size), (Uint, type), (Uint, protection))
+{
+    RangeRequest request = read_request(call, address, size);
+    if (zero_bits)
+        call_unsupported(call, "a limit on the address is not supported");
+    if (!is_this_process(call, process))
+        return finish(call, &request, 0);
+    return finish(call, &request,
+                  virtual_alloc(call, request.address, request.size, type, protection));
+}
+
+API(WINAPI, Uint, NtFreeVirtualMemory, (Handle, process), (Ptr, address), (Ptr, size), (Uint, type))
+{
+    RangeRequest request = read_request(call, address, size);
+    const Reservation *found = memory_reservation(call->memory, request.address);
+    bool whole =
+        found && (request.size == 0 || (found->base == request.address &&
+                                        found->size == round_up(request.size, PAGE_BYTES)));
+    if (whole)
+        request.size = found->size;
+    bool freed = is_this_process(call, process) &&
+                 virtual_free(call, request.address, whole ? 0 : request.size, type);
+    return finish(call, &request, freed ? round_down(request.address, PAGE_BYTES) : 0);
+}
+
+API(WINAPI, Uint, NtProtectVirtualMemory, (Handle, process), (Ptr, address), (Ptr, size),
+    (Uint, protection), (Ptr, old))
+{
+    RangeRequest request = read_request(call, address, size);
+    bool changed = is_this_process(call, process) &&
+                   virtual_protect(call, request.address, request.size, protection, old);
+    return finish(call, &request, changed ? round_down(request.address, PAGE_BYTES) : 0);
+}
