@@ -15,8 +15,8 @@ from support import PEPROF, ROOT, build, exported, peprof
 
 @pytest.fixture(scope="module")
 def program() -> Path:
-    return build(ROOT / "tests" / "programs" / "c_runtime.c", flags=["-O0", "-fno-builtin"],
-                 runtime="ucrt")
+    return build(ROOT / "tests" / "product" / "programs" / "c_runtime.c",
+                 flags=["-O0", "-fno-builtin"], runtime="ucrt")
 
 
 def test_doubles_are_read_and_printed_as_python_does(program: Path, tmp_path: Path) -> None:
