@@ -45,8 +45,8 @@ def test_paths_reach_the_files_that_the_user_means(tmp_path: Path) -> None:
 
 def test_new_files_keep_their_spelling_and_old_ones_theirs(tmp_path: Path) -> None:
     make_files(tmp_path, "work/Old")
-    assert results(tmp_path / "work", "put", "OLD", "put", "../Ünï", "put", "CON") \
-        == ["", "", "put"]
+    assert results(tmp_path / "work", "put", "CON", "put", "OLD", "put", "../Ünï") \
+        == ["put", "", ""]
     assert (tmp_path / "work/Old").read_text() == (tmp_path / "Ünï").read_text() == "put"
 
 
@@ -127,7 +127,7 @@ def test_what_was_read_is_recorded(tmp_path: Path) -> None:
     def inputs(text: str, typed: bytes) -> Any:
         (tmp_path / "data").write_text(text)
         results(tmp_path, "cat", "data", "put", "own", "cat", "own", "read", "", input=typed)
-        return {entry["name"]: entry for entry in exported(tmp_path)["run"]["inputs"]}
+        return {entry["name"]: entry for entry in exported(tmp_path)["inputs"]}
 
     first, second = inputs("abc", b"1\n2\n"), inputs("abd", b"1\n3\n")
     assert {name: entry["size"] for name, entry in first.items()} == {"data": 3, "<stdin>": 4}
