@@ -24,6 +24,7 @@ endif()
 
 include(cmake/Dependencies.cmake)
 include(cmake/Components.cmake)
+include(cmake/Embed.cmake)
 
 if(PEPROF_TESTS)
   enable_testing()

@@ -1,0 +1,66 @@
+// Pairs functions by module and name, and what is left by the name that clones share.
+#include "report/html/baseline.h"
+
+#include "report/analysis/functions.h"
+
+static char *key_of(const Profile *profile, uint32_t index, bool by_origin)
+{
+    const Function *function = profile_function(profile, index);
+    // The program itself may have been renamed.
+    g_autofree char *module =
+        g_ascii_strdown(function->module ? function_module(profile, index)->name : "", -1);
+    return g_strconcat(module, "/", by_origin ? function->origin : function->name, NULL);
+}
+
+// Functions with one key are paired in the order of their addresses.
+static void pair_up(Baseline *baseline, const Export *export, bool by_origin)
+{
+    g_autoptr(GHashTable) unpaired =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_queue_free);
+    for (uint32_t i = 0; i < export->profile->functions->len; i++) {
+        if (baseline->to_old[i] != NO_INDEX)
+            continue;
+        g_autofree char *key = key_of(export->profile, i, by_origin);
+        if (!g_hash_table_contains(unpaired, key))
+            g_hash_table_insert(unpaired, g_strdup(key), g_queue_new());
+        g_queue_push_tail(g_hash_table_lookup(unpaired, key), GUINT_TO_POINTER(i));
+    }
+    for (uint32_t i = 0; i < export->baseline->functions->len; i++) {
+        g_autofree char *key = key_of(export->baseline, i, by_origin);
+        GQueue *candidates = g_hash_table_lookup(unpaired, key);
+        if (baseline->to_new[i] == NO_INDEX && candidates && candidates->head) {
+            baseline->to_new[i] = GPOINTER_TO_UINT(g_queue_pop_head(candidates));
+            baseline->to_old[baseline->to_new[i]] = i;
+        }
+    }
+}
+
+static uint32_t *unpaired_functions(const Profile *profile)
+{
+    uint32_t *indexes = g_new(uint32_t, profile->functions->len);
+    for (uint32_t i = 0; i < profile->functions->len; i++)
+        indexes[i] = NO_INDEX;
+    return indexes;
+}
+
+Baseline *baseline_new(const Export *export, GError **error)
+{
+    const Counts *counts = region_counts(export->baseline, export->region, error);
+    if (!counts) {
+        g_prefix_error(error, "the baseline does not fit: ");
+        return NULL;
+    }
+    Baseline *baseline = g_new(Baseline, 1);
+    *baseline = (Baseline){counts, unpaired_functions(export->baseline),
+                           unpaired_functions(export->profile)};
+    pair_up(baseline, export, false);
+    pair_up(baseline, export, true);
+    return baseline;
+}
+
+void baseline_free(Baseline *baseline)
+{
+    g_free(baseline->to_new);
+    g_free(baseline->to_old);
+    g_free(baseline);
+}
