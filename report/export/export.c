@@ -4,6 +4,7 @@
 static const ExportFormat formats[] = {
     {"json", export_json, .binary = false},
     {"gmon", export_gmon, .binary = true, .takes_module = true},
+    {"html", export_html, .takes_baseline = true},
     {"callgrind", export_callgrind, .binary = false},
     {"pprof", export_pprof, .binary = true},
     {"folded", export_folded, .binary = false},
