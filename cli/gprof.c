@@ -99,8 +99,9 @@ static bool show(const GprofOptions *options, Symbols *symbols, Gmon *gmon, GErr
     g_autoptr(GArray) labels = labels_for_gprof(symbols, gmon, options->by_line);
     if (!stand_in_write(image, symbols, labels, error))
         return false;
+    // Without -l, gprof warns of the block records that it is asked to count.
     if (options->file_info &&
-        !run_gprof(gprof, (char *[]){"-i", NULL}, image, options->runs, error))
+        !run_gprof(gprof, (char *[]){"-i", "-l", NULL}, image, options->runs, error))
         return false;
     if (!options->reports)
         return true;

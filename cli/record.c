@@ -220,32 +220,13 @@ int command_record(char **words)
 
 int command_check(char **words)
 {
-    static const Usage usage = {
-        "check", "PROGRAM.exe",
-        "Lists, without running it, the DLLs and functions that a program needs and peprof lacks.",
-        1, 1};
-    g_auto(GStrv) dll_paths = NULL;
-    const GOptionEntry entries[] = {{"dll-path", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &dll_paths,
-                                     "Look for DLLs here too", "DIR"},
-                                    {0}};
-    g_auto(GStrv) operands = parse_command(&usage, entries, NULL, words);
-    if (!operands)
-        return EXIT_USAGE;
-
-    // The collector wants the options before the program.
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    for (char **path = dll_paths; path && *path; path++)
-        g_strv_builder_add_many(builder, "--dll-path", *path, NULL);
-    g_strv_builder_add_many(builder, "--", operands[0], NULL);
-    g_auto(GStrv) ordered = g_strv_builder_end(builder);
-
     g_autoptr(GError) error = NULL;
     Collector collector;
-    if (!collector_start(&collector, "check", ordered, &error))
+    if (!collector_start(&collector, "check", words, &error))
         return fail(EXIT_ERROR, "%s", error->message);
     MessageKind kind;
-    for (GBytes *message; (message = collector_receive(&collector, &kind)); g_bytes_unref(message))
-        if (kind == MESSAGE_MODULE)
-            channel_send(collector.channel, MESSAGE_EXTENTS, NULL, 0, NULL, 0);
-    return collector_finish(&collector) ? EXIT_ERROR : 0;
+    // It sends nothing; waiting for that passes signals on to it.
+    for (GBytes *message; (message = collector_receive(&collector, &kind));)
+        g_bytes_unref(message);
+    return collector_finish(&collector);
 }

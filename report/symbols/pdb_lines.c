@@ -87,7 +87,9 @@ static void paint_lines(Painter *painter, Cursor lines)
     g_array_sort(entries, by_rva);
     EACH(Entry, entry, entries) {
         uint32_t end = entry + 1 == entry_end ? size : entry[1].offset;
-        paint(painter, start + entry->offset, start + end, entry->location);
+        // Clang gives no entry to inlined code that opens a function.
+        uint32_t from = (char *)entry == entries->data ? 0 : entry->offset;
+        paint(painter, start + from, start + end, entry->location);
     }
 }
 
