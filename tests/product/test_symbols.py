@@ -1,0 +1,121 @@
+"""Names, lines and inlined frames, from each kind of debug information and from none."""
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from support import ARCHES, build, calls, function, peprof, profiled
+from symbol_support import PROGRAMS, binutil, line_of, stripped, with_library, with_pdb
+
+PARTS = PROGRAMS / "parts.c"
+SHAPES = PROGRAMS / "shapes.cpp"
+both_arches = pytest.mark.parametrize("arch", ARCHES)
+
+
+def names(folder: Path, *args: object) -> set[str]:
+    return {entry["name"] for entry in profiled(folder, *args)["functions"]}
+
+
+def check_backtrace(program: Path, folder: Path) -> None:
+    trace = peprof("record", "-q", program, "crash", cwd=folder, status=139).stderr.decode()
+    assert "instruction: mov" in trace
+    assert re.findall(r"#(\d) +(.*) at .*/(\S+):(\d+)", trace)[:3] == [
+        ("0", "store [inlined]", "inlined.h", str(line_of(PROGRAMS / "inlined.h", "the store"))),
+        ("0", "poke", "parts.c", str(line_of(PARTS, "the inlined call"))),
+        ("1", "main", "parts.c", str(line_of(PARTS, "the outer call")))]
+
+
+@both_arches
+def test_coff_names(arch: str, tmp_path: Path) -> None:
+    program = build(PARTS, arch, ["-O2", "-g"])
+    assert "split.cold" in binutil(arch, "nm", program, cwd=tmp_path)
+    profile = profiled(tmp_path, program)
+    assert calls(profile, "split", "rare") == 10
+    (clone,) = [entry["name"] for entry in profile["functions"] if "cloned" in entry["name"]]
+    assert clone.startswith("cloned.constprop.0")
+    for name in "split", clone, "standard", "fast":
+        assert function(profile, name)["calls"] == 100
+    assert function(profile, "qsort [thunk]")["self"] == 1
+
+
+@pytest.mark.parametrize("arch, flag", [("x86_64", "-g"), ("i686", "-g"), ("x86_64", "-gdwarf-4")])
+def test_dwarf_lines(arch: str, flag: str, tmp_path: Path) -> None:
+    check_backtrace(build(PARTS, arch, ["-O2", flag]), tmp_path)
+
+
+@both_arches
+def test_pdb(arch: str, tmp_path: Path) -> None:
+    program = with_pdb(PARTS, arch, "-O2")
+    assert {"split", "cloned", "compare", "standard", "fast"} <= names(tmp_path, program)
+    check_backtrace(program, tmp_path)
+
+
+def test_missing_stale_and_damaged_pdb(tmp_path: Path) -> None:
+    original = with_pdb(PARTS, "x86_64", "-O2")
+    program = shutil.copy(original, tmp_path)
+    assert "split" not in names(tmp_path, program)
+    assert b"parts.pdb was not found" in peprof("report", cwd=tmp_path).stdout
+    assert "split" in names(tmp_path, "--symbol-path", original.parent, program)
+
+    shutil.copy(with_pdb(PARTS, "i686", "-O2").with_suffix(".pdb"), tmp_path / "PARTS.PDB")
+    assert "split" not in names(tmp_path, program)
+    assert b"parts.pdb is from another build" in peprof("report", cwd=tmp_path).stdout
+
+    whole = original.with_suffix(".pdb").read_bytes()
+    (tmp_path / "PARTS.PDB").write_bytes(whole[:len(whole) // 2])
+    assert "split" not in names(tmp_path, program)
+
+
+@both_arches
+def test_separate_debug_file(arch: str, tmp_path: Path) -> None:
+    full = build(PARTS, arch, ["-O2", "-g"])
+    binutil(arch, "objcopy", "--only-keep-debug", full, "parts.debug", cwd=tmp_path)
+    binutil(arch, "objcopy", "-S", "--add-gnu-debuglink=parts.debug", full, "a.exe", cwd=tmp_path)
+    check_backtrace(tmp_path / "a.exe", tmp_path)
+    with open(tmp_path / "parts.debug", "ab") as changed:
+        changed.write(b"x")
+    assert "split" not in names(tmp_path, "a.exe")
+
+
+@both_arches
+def test_stripped_program_has_the_same_functions(arch: str, tmp_path: Path) -> None:
+    full = build(PARTS, arch, ["-O2", "-g"])
+    named = profiled(tmp_path, full)
+    bare = profiled(tmp_path, stripped(full, arch, tmp_path))
+    symbols = binutil(arch, "nm", full, cwd=tmp_path)
+    for name in "split", "rare", "compare", "main":
+        (address,) = re.findall(rf"^0*(\w+) [Tt] _?{name}$", symbols, re.MULTILINE)
+        for key in "calls", "self", "inclusive":
+            assert function(bare, f"sub_{address}")[key] == function(named, name)[key]
+    assert function(bare, "qsort [thunk]")["calls"] == 1
+
+
+@both_arches
+def test_stripped_dll_is_named_by_its_exports(arch: str, tmp_path: Path) -> None:
+    program = with_library(arch, tmp_path)
+    binutil(arch, "strip", "library.dll", cwd=tmp_path)
+    profile = profiled(tmp_path, program)
+    assert calls(profile, "main", "exported") == 7
+    assert [arc["count"] for arc in profile["arcs"] if arc["caller"] == "exported"] == [14]
+
+
+@both_arches
+def test_itanium_names_and_lines_of_inline_functions(arch: str, tmp_path: Path) -> None:
+    entry = "start" if arch == "x86_64" else "_start"
+    program = build(SHAPES, arch, ["-O0", "-g", "-nostdlib", f"-Wl,-e,{entry}"])
+    assert {"shapes::Square::area() const", "shapes::larger<int>(int, int)",
+            "twice(int)"} <= names(tmp_path, program)
+    line = line_of(PROGRAMS / "shapes.h", "the product")
+    assert f"shapes.h:{line}".encode() in peprof("report", "--lines", cwd=tmp_path).stdout
+
+
+@both_arches
+def test_microsoft_names(arch: str, tmp_path: Path) -> None:
+    subprocess.run(["clang", f"--target={arch}-pc-windows-msvc", "-g", "-nostdlib", "-fuse-ld=lld",
+                    "-Wl,-entry:start,-subsystem:console", SHAPES, "-o", "shapes.exe"],
+                   cwd=tmp_path, check=True)
+    assert {"shapes::Square::area(void) const", "twice(int)"} <= names(tmp_path, "shapes.exe")
+    without_llvm = peprof("shapes.exe", cwd=tmp_path, env={"PATH": str(tmp_path)})
+    assert b"shapes::Square::area" in without_llvm.stderr
