@@ -132,6 +132,20 @@ static void redirected_child(void)
           child.dwProcessId != GetCurrentProcessId());
 }
 
+static void child_killed_while_reading(void)
+{
+    STARTUPINFOA startup = {.cb = sizeof startup, .dwFlags = STARTF_USESTDHANDLES};
+    HANDLE to_child;
+    CreatePipe(&startup.hStdInput, &to_child, NULL, 0);
+    SetHandleInformation(startup.hStdInput, HANDLE_FLAG_INHERIT, HANDLE_FLAG_INHERIT);
+    PROCESS_INFORMATION child = start("read", 0, NULL, NULL, &startup);
+    CHECK(CloseHandle(startup.hStdInput) &&
+          WaitForSingleObject(child.hProcess, 100) == WAIT_TIMEOUT);
+    CHECK(TerminateProcess(child.hProcess, 1) && exit_code(child) == 1);
+    if (!under_wine()) // Wine signals the process before it has closed its handles
+        CHECK_FAILS(write_text(to_child, "x"), ERROR_NO_DATA);
+}
+
 static void inherited_handles(void)
 {
     SECURITY_ATTRIBUTES inherit = {sizeof inherit, NULL, TRUE};
@@ -210,6 +224,7 @@ int main(int count, char **arguments)
     anonymous_pipes();
     named_pipes();
     redirected_child();
+    child_killed_while_reading();
     inherited_handles();
     ended_children();
     return checks_done();

@@ -9,7 +9,7 @@ static uint32_t read_into(Call *call, Handle handle, void *host, Ptr guest, uint
     File *file = file_of(call, handle, NULL);
     if (!file)
         return ERROR_INVALID_HANDLE;
-    Request *request = request_new(call, file);
+    Request *request = request_spare(call, file);
     request->host = host;
     request->guest = guest;
     request->size = size;
@@ -36,7 +36,7 @@ uint32_t file_write(Call *call, Handle handle, const void *data, uint32_t size, 
     File *file = file_of(call, handle, NULL);
     if (!file)
         return ERROR_INVALID_HANDLE;
-    Request *request = request_new(call, file);
+    Request *request = request_spare(call, file);
     request->host = (void *)data;
     request->size = size;
     uint32_t error = request_write(call, request);
@@ -88,7 +88,7 @@ uint32_t file_flush(Call *call, Handle handle)
     if (!(file->access & (FILE_WRITE_DATA | FILE_APPEND_DATA)))
         return ERROR_ACCESS_DENIED;
     Operation *flush = file->kind->flush;
-    return flush ? request_run(call, request_new(call, file), flush) : ERROR_SUCCESS;
+    return flush ? request_run(call, request_spare(call, file), flush) : ERROR_SUCCESS;
 }
 
 uint32_t file_type_of(Call *call, Handle handle)

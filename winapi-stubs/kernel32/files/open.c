@@ -180,7 +180,7 @@ static uint32_t open_location(Call *call, const PathTarget *location, FileOpenin
     }
 }
 
-uint32_t file_open_object(Call *call, const char *path, FileOpening *opening, File **file)
+static uint32_t open_path(Call *call, const char *path, FileOpening *opening, File **file)
 {
     opening->access = file_expand_access(opening->access);
     if (opening->flags & FILE_FLAG_DELETE_ON_CLOSE)
@@ -195,8 +195,15 @@ uint32_t file_open_object(Call *call, const char *path, FileOpening *opening, Fi
     if (error || (error = open_location(call, &location, opening, file)))
         return error;
     (*file)->overlapped = opening->flags & FILE_FLAG_OVERLAPPED;
-    call_keep(call, *file, object_unref);
     return ERROR_SUCCESS;
+}
+
+uint32_t file_open_object(Call *call, const char *path, FileOpening *opening, File **file)
+{
+    uint32_t error = open_path(call, path, opening, file);
+    if (!error)
+        call_keep(call, *file, object_unref);
+    return error;
 }
 
 uint32_t error_for_win32(uint32_t error)
@@ -208,9 +215,9 @@ uint32_t error_for_win32(uint32_t error)
 uint32_t file_open(Call *call, const char *path, FileOpening *opening, Handle *handle)
 {
     File *file;
-    uint32_t error = file_open_object(call, path, opening, &file);
+    uint32_t error = open_path(call, path, opening, &file);
     return error ? error_for_win32(error)
-                 : file_give_handle(call, object_ref(file), opening->handle_flags, handle);
+                 : file_give_handle(call, file, opening->handle_flags, handle);
 }
 
 uint32_t disk_open_entry(Call *call, const char *path, uint32_t access, DiskFile **file)

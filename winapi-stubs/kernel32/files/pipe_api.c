@@ -181,6 +181,7 @@ static uint32_t transact(Call *call, PipeEnd *end, Exchange exchange)
         return ERROR_BAD_PIPE;
     if (end->inbox.length)
         return ERROR_PIPE_BUSY;
+    call_keep(call, object_ref(end), object_unref);
     Request *write = request_new(call, &end->file), *read = request_new(call, &end->file);
     write->guest = exchange.question;
     write->size = exchange.question_size;

@@ -10,7 +10,8 @@ enum { MAX_PENDING_REQUESTS = 65536 };
 enum { MAXIMUM_ALLOWED = 0x2000000 };
 
 typedef struct Waiting {
-    Request *request;
+    Request *request; // that the thread waits for, with a reference to it and one to its file
+    Request spare;
 } Waiting;
 
 THREAD_STATE(Waiting, waiting_of, NULL)
@@ -57,7 +58,7 @@ void *file_of(Call *call, Handle handle, const FileKind *kind)
     File *file = (File *)handle_lookup(call->process, handle);
     if (!file || file->object.type != &open_file_type || (kind && file->kind != kind))
         return NULL;
-    return call_keep(call, object_ref(file), object_unref);
+    return file;
 }
 
 uint32_t file_give_handle(Call *call, void *file, unsigned handle_flags, Handle *handle)
@@ -94,6 +95,13 @@ Request *request_new(Call *call, File *file)
     request->file = file;
     request->thread = object_ref(call->thread);
     return call_keep(call, request, object_unref);
+}
+
+Request *request_spare(Call *call, File *file)
+{
+    Request *request = &waiting_of(call->thread)->spare;
+    *request = (Request){.object.references = 1, .file = file, .thread = call->thread};
+    return request;
 }
 
 uint32_t request_use_event(Call *call, Request *request, Handle event)
@@ -179,7 +187,8 @@ void request_finish(Request *request, uint32_t error)
     request->error = error;
     write_status(request, error);
     notify(request, false);
-    object_changed(request);
+    if (request->awaited)
+        thread_wake(request->thread);
     object_unref(request);
 }
 
@@ -190,22 +199,28 @@ static void request_abort(Request *request, uint32_t error)
     request_finish(request, error);
 }
 
-// The thread may be terminated while it waits, so the end of the call withdraws the request.
-static void stop_waiting(void *data)
+// This also runs if the thread is terminated while it waits.
+static void stop_waiting(Waiting *waiting)
 {
-    Request *request = data;
+    Request *request = g_steal_pointer(&waiting->request);
+    if (!request)
+        return;
+    request->awaited = false;
     if (!request->finished)
         request_abort(request, ERROR_OPERATION_ABORTED);
+    object_unref(request->file);
     object_unref(request);
 }
 
 static uint32_t wait_until_finished(Call *call, Request *request)
 {
-    call_keep(call, object_ref(request), stop_waiting);
-    waiting_of(call->thread)->request = request;
+    object_ref(request->file);
+    waiting_of(call->thread)->request = object_ref(request);
+    request->awaited = true;
+    call_keep(call, waiting_of(call->thread), (GDestroyNotify)stop_waiting);
     while (!request->finished)
-        thread_block_on(call, &request->object.waiters, NO_DEADLINE);
-    waiting_of(call->thread)->request = NULL;
+        thread_block(call, NO_DEADLINE);
+    stop_waiting(waiting_of(call->thread));
     return request->error;
 }
 

@@ -55,7 +55,7 @@ struct Request {
     Event *event;
     Ptr routine, context; // without a routine, a context other than 0 goes to the file's port
     bool win32_routine;
-    bool finished;
+    bool awaited, finished;
     uint32_t error;
 };
 
@@ -65,14 +65,16 @@ extern const ObjectType open_file_type;
 void *file_new(Session *session, const FileKind *kind, size_t size, uint32_t access);
 uint32_t file_expand_access(uint32_t access);
 
-// The file behind a handle, if it is of this kind, or of any for NULL. It sets no last error, and
-// keeps the file alive until the call ends.
+// The file behind a handle, if it is of this kind, or of any for NULL. It sets no last error and
+// adds no reference, so the file may be gone after a wait.
 void *file_of(Call *call, Handle handle, const FileKind *kind);
 // Takes over the reference.
 uint32_t file_give_handle(Call *call, void *file, unsigned handle_flags, Handle *handle);
 
 // A request that lasts at least until the call ends.
 Request *request_new(Call *call, File *file);
+// The thread's own request, which costs nothing to use again. It takes no event or status block.
+Request *request_spare(Call *call, File *file);
 // Takes the status block, the offset and the event from an OVERLAPPED, unless that is null.
 uint32_t request_use_overlapped(Call *call, Request *request, Ptr overlapped);
 uint32_t request_use_event(Call *call, Request *request, Handle event);
