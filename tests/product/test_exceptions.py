@@ -7,45 +7,53 @@ import pytest
 from support import ARCHES, GUESTS, build, calls, exported, function, peprof, profiled, wine
 
 SOURCES = GUESTS / "exceptions"
-PASSED = b"all checks passed\r\n"
 
 # MinGW's import libraries lack some of these, and hide others behind wrappers.
 RUNTIME = """puts putchar strcmp qsort exit _setjmp _setjmp3 longjmp _except_handler3
-    __C_specific_handler _CxxThrowException __CxxFrameHandler3 __CxxFrameHandler4 __std_terminate
-    __std_type_info_name __uncaught_exceptions set_terminate __RTDynamicCast __RTtypeid
-    __RTCastToVoid _CxxThrowException@8 _seh_longjmp_unwind@4 memcpy memset""".split()
+    __C_specific_handler _CxxThrowException __CxxFrameHandler3 __std_terminate
+    __std_type_info_name __uncaught_exception set_terminate __RTDynamicCast __RTtypeid
+    __RTCastToVoid _CxxThrowException@8 _seh_longjmp_unwind@4 memcmp memcpy memset""".split()
 
-microsoft_abi = pytest.mark.parametrize("name, arch, level, output", [
-    *((name, arch, level, PASSED) for name in ["seh.c", "cxx.cpp"] for arch in ARCHES
-      for level in ["-O0", "-O2"]),
-    ("handler4.s", "x86_64", "-O0", b"xdcbya")])
+# Unoptimised, Clang 14 makes of cxx.cpp an x86 program that crashes under Wine too.
+microsoft_abi = pytest.mark.parametrize("name, arch, level", [
+    ("seh.c", "x86_64", "-O0"), ("seh.c", "x86_64", "-O2"), ("seh.c", "i686", "-O0"),
+    ("seh.c", "i686", "-O2"), ("cxx.cpp", "x86_64", "-O0"), ("cxx.cpp", "x86_64", "-O2"),
+    ("cxx.cpp", "i686", "-O2"), ("handler4.s", "x86_64", "-O0")])
+
+
+def expected_output(name: str) -> bytes:
+    return b"xdcbya" if name == "handler4.s" else b"all checks passed\r\n"
 
 
 def build_for_microsoft_abi(name: str, arch: str, level: str, folder: Path) -> Path:
-    (folder / "runtime.def").write_text("LIBRARY ucrtbase.dll\nEXPORTS\n" + "\n".join(RUNTIME))
-    machine = "i386:x86-64" if arch == "x86_64" else "i386"
-    for command in [
-            ["llvm-dlltool", "-k", "-m", machine, "-d", "runtime.def", "-l", "runtime.lib"],
-            ["clang", f"--target={arch}-pc-windows-msvc", level, "-w", "-c", "-o", "test.obj",
-             str(SOURCES / "msvc" / name)],
-            ["lld-link", "/entry:start", "/subsystem:console", "/nodefaultlib", "/safeseh:no",
-             "test.obj", "runtime.lib", f"/usr/{arch}-w64-mingw32/lib/libkernel32.a"]]:
+    def run(*command: str) -> None:
         subprocess.run(command, cwd=folder, check=True)
+
+    imports = {"msvcrt" if name == "seh.c" else "ucrtbase": RUNTIME,
+               "vcruntime140_1": ["__CxxFrameHandler4"]}
+    for dll, names in imports.items():
+        (folder / "dll.def").write_text("\n".join([f"LIBRARY {dll}.dll", "EXPORTS", *names]))
+        run("llvm-dlltool", "-k", "-m", "i386:x86-64" if arch == "x86_64" else "i386",
+            "-d", "dll.def", "-l", f"{dll}.lib")
+    run("clang", f"--target={arch}-pc-windows-msvc", level, "-w", "-c", "-o", "test.obj",
+        str(SOURCES / "msvc" / name))
+    run("lld-link", "/entry:start", "/subsystem:console", "/nodefaultlib", "/safeseh:no",
+        "test.obj", *(f"{dll}.lib" for dll in imports),
+        f"/usr/{arch}-w64-mingw32/lib/libkernel32.a")
     return folder / "test.exe"
 
 
 @microsoft_abi
-def test_microsoft_abi(name: str, arch: str, level: str, output: bytes, tmp_path: Path) -> None:
+def test_microsoft_abi(name: str, arch: str, level: str, tmp_path: Path) -> None:
     program = build_for_microsoft_abi(name, arch, level, tmp_path)
-    assert peprof("record", "-q", program, cwd=tmp_path).stdout == output
+    assert peprof("record", "-q", program, cwd=tmp_path).stdout == expected_output(name)
 
 
 @pytest.mark.wine
 @microsoft_abi
-def test_microsoft_abi_under_wine(name: str, arch: str, level: str, output: bytes,
-                                  tmp_path: Path) -> None:
+def test_microsoft_abi_under_wine(name: str, arch: str, level: str, tmp_path: Path) -> None:
     program = build_for_microsoft_abi(name, arch, level, tmp_path)
-    assert wine(program, cwd=tmp_path).stdout == output
+    assert wine(program, cwd=tmp_path).stdout == expected_output(name)
 
 
 @pytest.mark.parametrize("arch", ARCHES)

@@ -37,7 +37,10 @@ static LONG WINAPI step_over(EXCEPTION_POINTERS *pointers)
     do {                                                                                           \
         ULONG_PTR result = 1, zero = 0;                                                            \
         skip = length;                                                                             \
-        __asm__ volatile(instruction : "+a"(result), "+d"(zero) : "c"((ULONG_PTR)8), "b"(0) : "memory"); \
+        __asm__ volatile(instruction                                                               \
+                         : "+a"(result), "+d"(zero)                                                \
+                         : "c"((ULONG_PTR)8), "b"(0)                                               \
+                         : "memory");                                                              \
         CHECK_EQ(seen.ExceptionCode, code);                                                        \
         CHECK_EQ(result, 42);                                                                      \
     } while (0)
@@ -142,13 +145,11 @@ static CONTEXT before_overflow;
 static LONG WINAPI leave_recursion(EXCEPTION_POINTERS *pointers)
 {
     seen = *pointers->ExceptionRecord;
-    if (seen.ExceptionCode == EXCEPTION_STACK_OVERFLOW)
-        *pointers->ContextRecord = before_overflow;
-    else
-        before_overflow = *pointers->ContextRecord;
-    before_overflow.PC += seen.ExceptionCode == EXCEPTION_STACK_OVERFLOW ? 0 : 2;
-    if (seen.ExceptionCode != EXCEPTION_STACK_OVERFLOW)
+    if (seen.ExceptionCode == EXCEPTION_ILLEGAL_INSTRUCTION) {
         pointers->ContextRecord->PC += 2;
+        before_overflow = *pointers->ContextRecord;
+    }
+    *pointers->ContextRecord = before_overflow;
     return EXCEPTION_CONTINUE_EXECUTION;
 }
 
@@ -191,6 +192,8 @@ int main(void)
     // Wine's _resetstkoflw does not arm the guard again.
     if (!under_wine())
         test_stack_overflow();
-    test_backtrace();
+    // On x86 Wine's backtraces are one frame off.
+    if (!under_wine() || sizeof(void *) == 8)
+        test_backtrace();
     return checks_done();
 }

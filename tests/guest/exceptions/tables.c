@@ -18,8 +18,8 @@ static const BYTE code[] = {
     0x48, 0x8d, 0x65, 0x28,       // 18 lea rsp, [rbp + 0x28]
     0x41, 0x5c, 0x5d, 0xc3,       // 1c pop r12; pop rbp; ret
 };
-static const BYTE info[] = {1 | 3 << 3, 0x14, 8, 0x25, 0x14, 0x68, 3, 0, 0x10, 0x34, 8, 0,
-                            0x0c, 0x03, 0x07, 0x82, 0x03, 0xc0, 0x01, 0x50, 0x80, 1, 0, 0};
+static const BYTE info[] = {1 | 3 << 3, 0x14, 8,    0x25, 0x14, 0x68, 3,    0,    0x10, 0x34, 8, 0,
+                            0x0c,       0x03, 0x07, 0x82, 0x03, 0xc0, 0x01, 0x50, 0x80, 1,    0, 0};
 
 static BYTE *base;
 static RUNTIME_FUNCTION entry = {0, sizeof code, INFO};
@@ -30,17 +30,19 @@ static void test_virtual_unwind(void)
     // Slots of the stack from which each is restored; -1 for not at all.
     static const struct {
         int pc, rip, rbp, r12, rbx, has_handler;
-    } cases[] = {{0x00, 0, -1, -1, -1, 0},  {0x01, 1, 0, -1, -1, 0},      {0x07, 11, 10, 9, -1, 0},
-                 {0x0c, 13, 12, 11, -1, 0}, {CALLED, 13, 12, 11, 10, 1}, {EPILOGUE, 13, 12, 11, -1, 0},
-                 {0x1e, 1, 0, -1, -1, 0},   {0x1f, 0, -1, -1, -1, 0}};
+    } cases[] = {{0x00, 0, -1, -1, -1, 0},    {0x01, 1, 0, -1, -1, 0},
+                 {0x07, 11, 10, 9, -1, 0},    {0x0c, 13, 12, 11, -1, 0},
+                 {CALLED, 13, 12, 11, 10, 1}, {EPILOGUE, 13, 12, 11, -1, 0},
+                 {0x1e, 1, 0, -1, -1, 0},     {0x1f, 0, -1, -1, -1, 0}};
     DWORD64 stack[16], frame;
     void *data;
     for (int i = 0; i < 16; i++)
         stack[i] = 100 + i;
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         CONTEXT context = {.Rsp = (DWORD64)stack, .Rbp = (DWORD64)&stack[6], .R12 = 99, .Rbx = 99};
-        void *handler = RtlVirtualUnwind(UNW_FLAG_EHANDLER, (DWORD64)base, (DWORD64)base + cases[i].pc,
-                                         &entry, &context, &data, &frame, NULL);
+        void *handler =
+            RtlVirtualUnwind(UNW_FLAG_EHANDLER, (DWORD64)base, (DWORD64)base + cases[i].pc, &entry,
+                             &context, &data, &frame, NULL);
         CHECK_EQ(context.Rip, 100 + cases[i].rip);
         CHECK_EQ(context.Rsp, &stack[cases[i].rip + 1]);
         CHECK_EQ(context.Rbp, cases[i].rbp < 0 ? (DWORD64)&stack[6] : 100u + cases[i].rbp);
@@ -72,7 +74,7 @@ static EXCEPTION_DISPOSITION handle(EXCEPTION_RECORD *record, void *frame, CONTE
     EXCEPTION_RECORD unwind = {
         STATUS_UNWIND_CONSOLIDATE, .NumberParameters = 2,
         .ExceptionInformation = {(ULONG_PTR)consolidate, (ULONG_PTR)base + EPILOGUE}};
-    RtlUnwindEx(frame, base, &unwind, NULL, context, dispatcher->HistoryTable);
+    RtlUnwindEx(frame, base + CALLED, &unwind, NULL, context, dispatcher->HistoryTable);
     return ExceptionContinueSearch;
 }
 
@@ -82,7 +84,10 @@ static void raise_one(void)
     strcat(events, "!");
 }
 
-static RUNTIME_FUNCTION *look_up(DWORD64 pc, void *context) { return pc && context ? &entry : NULL; }
+static RUNTIME_FUNCTION *look_up(DWORD64 pc, void *context)
+{
+    return pc && context ? &entry : NULL;
+}
 
 static void run_generated_code(void)
 {

@@ -31,7 +31,8 @@ static void test_handles(void)
 
     CHECK(GetModuleHandleExA(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS, (char *)test_handles, &found));
     CHECK(found == PROGRAM);
-    FAILS(GetModuleHandleExA(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS, path, &found), ERROR_MOD_NOT_FOUND);
+    FAILS(GetModuleHandleExA(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS, path, &found),
+          ERROR_MOD_NOT_FOUND);
     CHECK(found == NULL);
     FAILS(LoadLibraryA("absent"), ERROR_MOD_NOT_FOUND);
     FAILS(LoadLibraryA("no\\such\\folder.dll"), ERROR_MOD_NOT_FOUND);
@@ -69,13 +70,16 @@ static void test_lists(void)
     MODULEENTRY32W module = {.dwSize = sizeof module};
     PEB *peb = ((TEB *)NtCurrentTeb())->ProcessEnvironmentBlock;
     LIST_ENTRY *head = &peb->Ldr->InMemoryOrderModuleList, *link = head;
-    for (BOOL more = Module32FirstW(snapshot, &module); more; more = Module32NextW(snapshot, &module)) {
+    for (BOOL more = Module32FirstW(snapshot, &module); more;
+         more = Module32NextW(snapshot, &module)) {
         MODULEINFO information;
         link = link->Flink;
-        LDR_DATA_TABLE_ENTRY *entry = CONTAINING_RECORD(link, LDR_DATA_TABLE_ENTRY, InMemoryOrderLinks);
+        LDR_DATA_TABLE_ENTRY *entry =
+            CONTAINING_RECORD(link, LDR_DATA_TABLE_ENTRY, InMemoryOrderLinks);
         CHECK(module.hModule == modules[count++] && entry->DllBase == module.modBaseAddr);
         CHECK_WSTR(entry->FullDllName.Buffer, module.szExePath);
-        CHECK(GetModuleInformation(GetCurrentProcess(), module.hModule, &information, sizeof information));
+        CHECK(GetModuleInformation(GetCurrentProcess(), module.hModule, &information,
+                                   sizeof information));
         CHECK_EQ(information.SizeOfImage, module.modBaseSize);
     }
     CHECK_EQ(GetLastError(), ERROR_NO_MORE_FILES);
@@ -83,10 +87,12 @@ static void test_lists(void)
 
     PROCESSENTRY32 process = {.dwSize = sizeof process};
     THREADENTRY32 thread = {.dwSize = sizeof thread};
-    for (BOOL more = Process32First(snapshot, &process); more && process.th32ProcessID != GetCurrentProcessId();)
+    for (BOOL more = Process32First(snapshot, &process);
+         more && process.th32ProcessID != GetCurrentProcessId();)
         more = Process32Next(snapshot, &process);
     CHECK_STR(process.szExeFile, "queries.exe");
-    for (BOOL more = Thread32First(snapshot, &thread); more && thread.th32ThreadID != GetCurrentThreadId();)
+    for (BOOL more = Thread32First(snapshot, &thread);
+         more && thread.th32ThreadID != GetCurrentThreadId();)
         more = Thread32Next(snapshot, &thread);
     CHECK_EQ(thread.th32OwnerProcessID, GetCurrentProcessId());
     CHECK(CloseHandle(snapshot));

@@ -15,7 +15,8 @@ enum { HEADER = 0x44, OPTIONAL = HEADER + 20, DIRECTORIES = OPTIONAL + 112 };
 enum { SECTION = DIRECTORIES + 16 * 8 };
 #define AT(rva) ((rva)-0x1000 + 0x200)
 
-#define PUT(offset, ...) memcpy(file + (offset), (uint32_t[]){__VA_ARGS__}, sizeof((uint32_t[]){__VA_ARGS__}))
+#define PUT(offset, ...)                                                                           \
+    memcpy(file + (offset), (uint32_t[]){__VA_ARGS__}, sizeof((uint32_t[]){__VA_ARGS__}))
 #define PUT_TEXT(offset, text) memcpy(file + (offset), text, sizeof text)
 #define DIRECTORY(kind, rva, size) PUT(DIRECTORIES + 8 * (kind), rva, size)
 
@@ -175,7 +176,7 @@ static void check_bounds(const PeImage *image)
 
 static void any_field_may_hold_anything(void **state G_GNUC_UNUSED)
 {
-    static const uint32_t values[] = {0,      1,      0x13ff,     0x2ffc,    0x3000,
+    static const uint32_t values[] = {0,      1,      0x13ff,     0x2ffc,     0x3000,
                                       0xffff, 0x1180, 0x7fffffff, 0x80000000, 0xffffffff};
     for (size_t offset = 0; offset < FILE_SIZE; offset += 4) {
         for (size_t i = 0; i < G_N_ELEMENTS(values); i++) {

@@ -11,6 +11,8 @@ void qsort(void *base, __SIZE_TYPE__ count, __SIZE_TYPE__ size,
            int (*compare)(const void *, const void *));
 __declspec(noreturn) void exit(int status);
 void __stdcall RaiseException(unsigned code, unsigned flags, unsigned count, const void *values);
+void *__stdcall GetModuleHandleA(const char *name);
+void *__stdcall GetProcAddress(void *module, const char *name);
 typedef struct {
     __declspec(align(16)) char bytes[256];
 } jmp_buf[1];
@@ -23,7 +25,12 @@ int _fltused;
 #endif
 
 static char trail[200];
-static int length, failures;
+static volatile int length, failures;
+
+static int under_wine(void)
+{
+    return GetProcAddress(GetModuleHandleA("ntdll.dll"), "wine_get_version") != 0;
+}
 
 static void note(char letter) { trail[length++] = letter; }
 

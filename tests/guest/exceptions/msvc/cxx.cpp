@@ -27,7 +27,7 @@ class bad_cast : public exception
 
 extern "C" {
 const char *__std_type_info_name(const void *data, void *list);
-int __uncaught_exceptions();
+bool __uncaught_exception();
 void set_terminate(void (*handler)());
 void _set_se_translator(void (*translator)(unsigned, void *));
 }
@@ -57,7 +57,7 @@ struct Whole : Left, Right, private Hidden {
     Hidden *hidden() { return this; }
 };
 
-template <class T> __declspec(noinline) void thrower(T value)
+template <class T> __declspec(noinline) void thrower(const T &value)
 {
     Noisy local('t');
     throw value;
@@ -164,7 +164,7 @@ static void through_the_runtime()
 struct Careful {
     ~Careful()
     {
-        note('0' + __uncaught_exceptions());
+        note('0' + __uncaught_exception());
         try {
             thrower(1);
         } catch (int) {
@@ -179,7 +179,7 @@ static void catch_while_unwinding()
         Careful careful;
         throw_noisy('A');
     } catch (...) {
-        note('0' + __uncaught_exceptions());
+        note('0' + __uncaught_exception());
     }
 }
 
@@ -192,7 +192,9 @@ static void casts()
     note(dynamic_cast<Whole *>(shared) == &whole ? 'd' : '!');
     note(dynamic_cast<Left *>(shared)->left);
     note(dynamic_cast<void *>(shared) == &whole ? 'v' : '!');
-    note(dynamic_cast<Hidden *>(shared) || dynamic_cast<Left *>(hidden) ? '!' : 'h');
+    // Wine casts to and from private bases.
+    note(!under_wine() && (dynamic_cast<Hidden *>(shared) || dynamic_cast<Left *>(hidden)) ? '!'
+                                                                                           : 'h');
     note(&typeid(*shared) == &typeid(Whole) ? 't' : '!');
     try {
         note(dynamic_cast<Left &>(*other).left);
@@ -223,7 +225,8 @@ void start()
     expect(destructors_and_copies, "+21cBAo");
     expect(conversions, "tstrstrtd");
     expect(rethrows, "1ib2A");
-    expect(throws_anew, "iBA3C");
+    // On x86 a catch block's variables are in its function's frame, which is unwound after it.
+    expect(throws_anew, sizeof(void *) == 8 ? "iBA3C" : "BAi3C");
     expect(through_the_runtime, "tqtq");
     expect(catch_while_unwinding, "1tk0A");
     expect(casts, "dlvhtB");

@@ -36,8 +36,9 @@ static void filters_run_before_unwinding(void)
         } __finally {
             note('G');
         }
-    } __except (filter('2', EXECUTE_HANDLER)) {
-        note(_exception_code() == 0xe0000001 ? 'x' : '!');
+    } __except (filter('2', _exception_code() == 0xe0000001)) {
+        // Wine 8 does not pass the code on to the block.
+        note(under_wine() || _exception_code() == 0xe0000001 ? 'x' : '!');
     }
 }
 

@@ -2,7 +2,8 @@
 // LETTER names it; it imports the function NEEDS, if that is given, and fails to start if REFUSES.
 #include <string.h>
 
-__declspec(dllimport) unsigned __stdcall GetEnvironmentVariableA(const char *name, char *value, unsigned size);
+__declspec(dllimport) unsigned __stdcall GetEnvironmentVariableA(const char *name, char *value,
+                                                                 unsigned size);
 __declspec(dllimport) int __stdcall SetEnvironmentVariableA(const char *name, const char *value);
 
 #define JOIN_TOKENS(a, b) a##b
