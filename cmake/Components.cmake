@@ -34,5 +34,3 @@ target_link_options(peprof-collector PRIVATE -no-pie)
 
 # Probing would touch all that lies between two stacks.
 set_source_files_properties(emu/coroutine.c PROPERTIES COMPILE_OPTIONS -fno-stack-clash-protection)
-file(GLOB nls winapi-stubs/kernel32/nls/*.c) # TEMPORARY
-set_property(SOURCE ${nls} APPEND PROPERTY COMPILE_DEFINITIONS locale_from_name=nls_locale_by_name) # TEMPORARY

@@ -27,13 +27,20 @@ dependency(bfd bfd.h libbfd.a $<$<BOOL:${sframe_LIBRARY}>:${sframe_LIBRARY}>
            dep_iberty dep_zlib dep_zstd ${CMAKE_DL_LIBS})
 
 # libunicorn.a holds its own g_* functions, which would displace GLib's. Linking it into one object
-# that exports only uc_* hides them, and leaves the other architectures' code collectable.
+# that exports little else than uc_* hides them. On the way, its calls of a few functions are sent
+# through emu/cpu_shortcuts.c.
+set(wrapped update_mxcsr_status float32_add float32_sub float32_mul float32_div
+            float64_add float64_sub float64_mul float64_div)
+list(TRANSFORM wrapped APPEND _x86_64)
+list(TRANSFORM wrapped PREPEND --wrap= OUTPUT_VARIABLE wrap)
+list(TRANSFORM wrapped PREPEND --keep-global-symbol= OUTPUT_VARIABLE keep)
+list(TRANSFORM wrapped PREPEND --undefined= OUTPUT_VARIABLE include)
 dependency(unicorn_archive unicorn/unicorn.h libunicorn.a)
 set(unicorn_object ${PROJECT_BINARY_DIR}/unicorn.o)
 add_custom_command(
   OUTPUT ${unicorn_object}
-  COMMAND ${CMAKE_LINKER} -r -S -u uc_open -o ${unicorn_object} ${unicorn_archive_LIBRARY}
-  COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=uc_* ${unicorn_object}
+  COMMAND ${CMAKE_LINKER} -r -S -u uc_open ${include} ${wrap} -o ${unicorn_object} ${unicorn_archive_LIBRARY}
+  COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=uc_* ${keep} ${unicorn_object}
   DEPENDS ${unicorn_archive_LIBRARY}
   VERBATIM)
 add_library(dep_unicorn STATIC ${unicorn_object})

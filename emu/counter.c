@@ -13,9 +13,21 @@ void edge_settle(Edge *edge)
     edge->shortcut = NULL;
 }
 
-static void remove_shortcuts(Translation *translation)
+static void forget_key(void *key) { *(uint64_t *)key = 0; }
+
+static void stop_trusting(Translation *translation)
 {
     g_slist_free_full(g_steal_pointer(&translation->shortcuts), (GDestroyNotify)edge_settle);
+    g_slist_free_full(g_steal_pointer(&translation->trusted_keys), forget_key);
+}
+
+static void trust(Translation *translation, uint64_t *key)
+{
+    if (*key == translation->key || translation->suspect ||
+        translation->end == translation->address)
+        return;
+    *key = translation->key;
+    translation->trusted_keys = g_slist_prepend(translation->trusted_keys, key);
 }
 
 void counter_init(Counter *counter, Memory *memory, Cpu *cpu, unsigned bits, uint64_t max_stacks)
@@ -27,7 +39,7 @@ void counter_init(Counter *counter, Memory *memory, Cpu *cpu, unsigned bits, uin
         .edges = g_ptr_array_new(),
         .stints = g_ptr_array_new(),
         .region = &counter->ledger.collected,
-        .translations = {memory, cpu, &counter->map, bits, remove_shortcuts},
+        .translations = {memory, cpu, &counter->map, bits, stop_trusting},
     };
     ledger_init(&counter->ledger, max_stacks);
     code_map_init(&counter->map);
@@ -37,7 +49,7 @@ void counter_init(Counter *counter, Memory *memory, Cpu *cpu, unsigned bits, uin
     pair_table_init(&counter->stint_table);
     resync_init(counter);
     counter->run = counter->nowhere = ARENA_NEW(&counter->ledger.arena, Run);
-    counter->nowhere->end = UINT64_MAX;
+    *counter->nowhere = (Run){.end = UINT64_MAX, .last_edge = &counter->no_edge};
 }
 
 void counter_clear(Counter *counter)
@@ -105,6 +117,7 @@ static Run *run_of(Counter *counter, Translation *translation, Routine *routine)
                      .end = translation->end,
                      .translation = translation,
                      .routine = routine,
+                     .last_edge = &counter->no_edge,
                      .stub = translation->place.stub};
         g_ptr_array_add(counter->runs, run);
         PAIR_SET(&counter->run_table, translation, routine, run);
@@ -160,7 +173,7 @@ static uint64_t site_of(const Run *run)
 static Edge *edge_new(Counter *counter, Run *from, Translation *target)
 {
     Edge *edge = ARENA_NEW(&counter->ledger.arena, Edge);
-    *edge = (Edge){.key = target->key, .target = target, .from = from};
+    *edge = (Edge){.target = target, .from = from};
     Routine *routine =
         ledger_routine(&counter->ledger, from->routine->scope, classify(counter, edge));
     edge->to = run_of(counter, target, routine);
@@ -174,39 +187,27 @@ static Edge *edge_new(Counter *counter, Run *from, Translation *target)
 
 static void add_shortcut(Edge *edge)
 {
-    Run *from = edge->from;
-    Shortcut *shortcut = &from->shortcuts[from->shortcuts[0].key != 0];
-    if (shortcut->key || edge->shortcut || edge->kind != EDGE_PLAIN || edge->target->suspect ||
-        edge->to->stub || from->flow == FLOW_PAUSE)
+    Shortcut *shortcut = &edge->from->shortcuts[edge->from->shortcuts[0].key != 0];
+    if (shortcut->key || edge->shortcut || !edge->key || edge->kind != EDGE_PLAIN || edge->to->stub)
         return;
     *shortcut = (Shortcut){edge->key, 0, edge->to->instructions, edge->to};
     edge->shortcut = shortcut;
     edge->target->shortcuts = g_slist_prepend(edge->target->shortcuts, edge);
 }
 
-// Edges are listed by the key that arrives, and for code that changes, also by its version.
-static G_GNUC_NO_INLINE Edge *edge_to(Counter *counter, Run *from, Address address, uint32_t size)
+// Edges are listed by their target, of which code that changes has many for one key, and the
+// trusted ones also by key.
+static Edge *edge_to(Counter *counter, Run *from, Translation *target)
 {
-    Translation *target = translation_at(&counter->translations, address, size);
-    if (!target)
-        return NULL;
     Edge *edge = PAIR_GET(&counter->edge_table, from, target);
     if (!edge)
         edge = edge_new(counter, from, target);
-    PAIR_SET(&counter->edge_table, from, edge->key, edge);
+    if (from->flow != FLOW_PAUSE && !(edge->link && edge->link->callee->toggles))
+        trust(target, &edge->key);
+    if (edge->key)
+        PAIR_SET(&counter->edge_table, from, edge->key, edge);
     add_shortcut(edge);
     return edge;
-}
-
-static inline void push_call(Counter *counter, Run *from, Link *link)
-{
-    Shadow *shadow = counter->shadow;
-    uint64_t now = counter_clock(counter);
-    Address sp = cpu_register(counter->cpu, RSP);
-    if (G_UNLIKELY(sp == shadow->top->sp)) // its return address was popped, and is overwritten
-        shadow_return(shadow, now);
-    link->count++;
-    shadow_push(shadow, (Frame){sp, from, link->callee, link, NULL, false}, now);
 }
 
 // Takes the thunk's frame off, as if its caller had called the target next.
@@ -236,10 +237,10 @@ static void tail_call(Counter *counter, Link *link)
     shadow_jump(counter->shadow, link->callee, link, sp, counter_clock(counter));
 }
 
-static inline void follow_link(Counter *counter, const Edge *edge, Link *link)
+static void follow_link(Counter *counter, const Edge *edge, Link *link)
 {
     if (edge->kind == EDGE_CALL)
-        push_call(counter, edge->from, link);
+        counter_push_call(counter, edge->from, link);
     else if (edge->kind == EDGE_THUNK && counter->shadow->top->link)
         pass_thunk(counter, link->callee);
     else
@@ -247,10 +248,10 @@ static inline void follow_link(Counter *counter, const Edge *edge, Link *link)
 }
 
 // The call that turns collection on is itself collected, so the scope changes first.
-static G_GNUC_NO_INLINE Run *follow_link_toggled(Counter *counter, const Edge *edge)
+static Run *follow_link_toggled(Counter *counter, const Edge *edge)
 {
     Link *link = edge->link;
-    rescope(counter, counter->shadow->toggles + link->callee->function->toggles);
+    rescope(counter, counter->shadow->toggles + link->callee->toggles);
     if (link->callee->scope != counter->shadow->scope)
         link = ledger_link_in(&counter->ledger, counter->shadow->scope, link);
     follow_link(counter, edge, link);
@@ -259,69 +260,54 @@ static G_GNUC_NO_INLINE Run *follow_link_toggled(Counter *counter, const Edge *e
                                                               : run_on_top(counter, edge->target);
 }
 
-static G_GNUC_NO_INLINE Run *arrive_unexplained(Counter *counter, Address address, uint32_t size)
+Run *counter_follow(Counter *counter, Edge *edge)
 {
-    Translation *target = translation_at(&counter->translations, address, size);
-    if (!target)
-        return NULL;
-    const Routine *top = counter->shadow->top->routine;
-    const CodeFunction *owner = target->place.function;
-    if (counter->run != counter->nowhere || address != counter->expected || !top ||
-        (owner && owner != top->function))
-        resync(counter, target);
-    return run_on_top(counter, target);
-}
-
-static inline Run *arrive_by_return(Counter *counter, Address address, uint32_t size)
-{
-    Shadow *shadow = counter->shadow;
-    Run *caller = shadow->top->caller, *to = caller->returned_to;
-    if (caller->end != address)
-        return arrive_unexplained(counter, address, size);
-    Translation *target = to ? to->translation : NULL;
-    if (G_UNLIKELY(!to || target->suspect || target->key != translation_key(address, size))) {
-        if (!(target = translation_at(&counter->translations, address, size)))
-            return NULL;
-        to = NULL;
-    }
-    shadow_return(shadow, counter_clock(counter));
-    if (G_LIKELY(to && to->routine == shadow->top->routine && !counter->toggled))
-        return to;
-    resync_top(counter, target);
-    return caller->returned_to = run_on_top(counter, target);
-}
-
-Run *counter_arrive(Counter *counter, Address address, uint32_t size)
-{
-    Run *from = counter->run;
-    if (from->flow == FLOW_RETURN)
-        return arrive_by_return(counter, address, size);
-    if (from == counter->nowhere)
-        return arrive_unexplained(counter, address, size);
-
-    uint64_t key = translation_key(address, size);
-    Edge *edge = from->last_edge;
-    if (!edge || edge->key != key)
-        edge = PAIR_GET(&counter->edge_table, from, key);
-    if (G_UNLIKELY(!edge || edge->target->suspect) &&
-        !(edge = edge_to(counter, from, address, size)))
-        return NULL;
-    from->last_edge = edge;
-    edge->count++;
-
+    if (edge->link && G_UNLIKELY(counter->toggled))
+        return follow_link_toggled(counter, edge);
     if (edge->link) {
-        if (G_UNLIKELY(counter->toggled))
-            return follow_link_toggled(counter, edge);
         follow_link(counter, edge, edge->link);
     } else if (edge->kind == EDGE_WILD ||
                (edge->kind == EDGE_UNSURE &&
                 cpu_register(counter->cpu, RSP) > counter->shadow->top->sp)) {
         resync(counter, edge->target);
         return run_on_top(counter, edge->target);
-    } else if (G_UNLIKELY(!from->shortcuts[1].key)) {
-        add_shortcut(edge);
     }
     return edge->to;
+}
+
+static Run *arrive_by_return(Counter *counter, Translation *target)
+{
+    Run *caller = counter->shadow->top->caller;
+
+    shadow_return(counter->shadow, counter_clock(counter));
+    resync_top(counter, target);
+    Run *to = run_on_top(counter, target);
+    if (caller->returned_to && caller->returned_to->translation != target)
+        caller->return_key = 0;
+    caller->returned_to = to;
+    trust(target, &caller->return_key);
+    return to;
+}
+
+Run *counter_arrive(Counter *counter, Address address, uint32_t size)
+{
+    Translation *target = translation_at(&counter->translations, address, size);
+    Run *from = counter->run;
+    const Frame *top = counter->shadow->top;
+    if (!target)
+        return NULL;
+    if (from->flow == FLOW_RETURN && top->caller->end == address)
+        return arrive_by_return(counter, target);
+    if (from->flow != FLOW_RETURN && from != counter->nowhere) {
+        Edge *edge = from->last_edge = edge_to(counter, from, target);
+        edge->count++;
+        return counter_follow(counter, edge);
+    }
+    const CodeFunction *owner = target->place.function;
+    if (from != counter->nowhere || address != counter->expected || !top->routine ||
+        (owner && owner != top->routine->function))
+        resync(counter, target);
+    return run_on_top(counter, target);
 }
 
 void counter_cut(Counter *counter, Address pc, bool faulted)
@@ -352,7 +338,10 @@ void counter_call_back(Counter *counter, Address return_address)
     Routine *stub = counter->shadow->top->routine;
     if (!stub->callbacks) {
         stub->callbacks = ARENA_NEW(&counter->ledger.arena, Run);
-        *stub->callbacks = (Run){.flow = FLOW_CALL, .end = return_address, .routine = stub};
+        *stub->callbacks = (Run){.flow = FLOW_CALL,
+                                 .end = return_address,
+                                 .routine = stub,
+                                 .last_edge = &counter->no_edge};
     }
     counter->run = stub->callbacks;
 }

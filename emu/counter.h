@@ -24,12 +24,13 @@ struct Run {
     Flow flow;
     uint32_t instructions;
     uint64_t count; // of entries, but for those through shortcuts
+    Routine *routine;
+    void *stub;
+    Edge *last_edge;
+    Run *returned_to;    // after its call
+    uint64_t return_key; // of that, while it can be trusted
     Address end;
     Translation *translation;
-    Routine *routine;
-    Edge *last_edge;
-    Run *returned_to; // after its call
-    void *stub;
     uint64_t iterations; // of the rep instruction that ends it
     uint64_t *cuts;      // how often it stopped before each instruction; NULL if never
     bool faulted;        // some of those cuts were faults
@@ -45,7 +46,8 @@ typedef enum EdgeKind {
 } EdgeKind;
 
 struct Edge {
-    uint64_t key, count;
+    uint64_t key; // of its target, while that can be trusted and nothing else needs a look; else 0
+    uint64_t count;
     EdgeKind kind;
     Run *to; // unless the stack says otherwise
     Link *link;
@@ -69,6 +71,7 @@ typedef struct Counter {
     Cpu *cpu;
     PairTable edge_table, run_table, stint_table;
     GPtrArray *runs, *edges, *stints;
+    Edge no_edge;
     Run *nowhere;     // the run before an arrival that no instruction led to
     Address expected; // arriving there from nowhere just carries on
     Scope *region;
@@ -110,8 +113,56 @@ static inline bool counter_arrive_quickly(Counter *counter, uint64_t key)
     return true;
 }
 
-// Accounts for the way to a translation, and returns the run to enter. Returns NULL, having
-// changed nothing, if the engine must start the translation again.
+// These account for the way to a translation, and return the run to enter. The first two take only
+// ways that were taken before, and else return NULL having changed nothing.
+HOT_INLINE Run *counter_return_again(Counter *counter, uint64_t key)
+{
+    Shadow *shadow = counter->shadow;
+    const Frame *frame = shadow->top;
+    const Run *caller = frame->caller;
+    if (G_UNLIKELY(caller->return_key != key))
+        return NULL;
+    bool toggles = frame->routine->toggles;
+    while (frame->tail)
+        toggles |= (--frame)->routine->toggles;
+    if (G_UNLIKELY(toggles || frame[-1].routine != caller->returned_to->routine))
+        return NULL;
+    shadow_return(shadow, counter_clock(counter));
+    return caller->returned_to;
+}
+
+HOT_INLINE void counter_push_call(Counter *counter, Run *from, Link *link)
+{
+    Shadow *shadow = counter->shadow;
+    uint64_t now = counter_clock(counter);
+    Address sp = cpu_register(counter->cpu, RSP);
+    if (G_UNLIKELY(sp == shadow->top->sp)) // its return address was popped, and is overwritten
+        shadow_abandon(shadow, now);
+    link->count++;
+    shadow_push(shadow, (Frame){sp, from, link->callee, link, NULL, false}, now);
+}
+
+Run *counter_follow(Counter *counter, Edge *edge);
+
+HOT_INLINE Run *counter_follow_again(Counter *counter, uint64_t key)
+{
+    Run *from = counter->run;
+    Edge *edge = from->last_edge;
+    if (edge->key != key) {
+        edge = PAIR_GET(&counter->edge_table, from, key);
+        if (G_UNLIKELY(!edge || edge->key != key))
+            return NULL;
+        from->last_edge = edge;
+    }
+    edge->count++;
+    if (edge->kind == EDGE_CALL)
+        counter_push_call(counter, from, edge->link);
+    else if (edge->kind != EDGE_PLAIN)
+        return counter_follow(counter, edge);
+    return edge->to;
+}
+
+// Returns NULL, having changed nothing, if the engine must start the translation again.
 Run *counter_arrive(Counter *counter, Address address, uint32_t size);
 
 static inline void counter_enter(Counter *counter, Run *run)

@@ -93,7 +93,8 @@ Cpu *cpu_new(Memory *memory, unsigned bits, unsigned processors, const CpuEvents
     unicorn_check(uc_hook_add(cpu->uc, &hook, UC_HOOK_TLB_FILL, fill_tlb, cpu, 1, 0));
     unicorn_check(uc_hook_add(cpu->uc, &hook, UC_HOOK_INTR, on_interrupt, cpu, 1, 0));
     Address first_event = PEPROF_COUNTING ? 0 : memory->top - THUNK_AREA_BYTES;
-    unicorn_check(uc_hook_add(cpu->uc, &hook, UC_HOOK_BLOCK, events->block, events->context, first_event, UINT64_MAX));
+    unicorn_check(uc_hook_add(cpu->uc, &hook, UC_HOOK_BLOCK, events->block, events->context,
+                              first_event, UINT64_MAX));
     cpu_init_identity(cpu);
     cpu_init_registers(cpu);
     return cpu;

@@ -45,7 +45,8 @@ void cpu_invalidate(Cpu *cpu, Address start, uint64_t size);
 // Forgets what it knew of the pages' rights.
 void cpu_forget_rights(Cpu *cpu);
 
-uint64_t cpu_register(Cpu *cpu, Register reg);
+// Every call of the guest reads one, so a Cpu starts with a pointer to the general registers.
+static inline uint64_t cpu_register(Cpu *cpu, Register reg) { return (*(uint64_t **)cpu)[reg]; }
 void cpu_set_register(Cpu *cpu, Register reg, uint64_t value);
 Address cpu_pc(Cpu *cpu);
 void cpu_set_pc(Cpu *cpu, Address pc);

@@ -14,15 +14,6 @@ enum {
     MXCSR_BITS = 0xffff,
 };
 
-// The start of QEMU's float_status. Unicorn never copies the raised exceptions into MXCSR, and it
-// applies MXCSR's flush-to-zero to the x87 instead. A saved context is the only way to reach them.
-typedef struct SoftFloatStatus {
-    uint8_t tininess, rounding;
-    uint8_t raised; // the bits of MXCSR_RAISED, and RAISED_BY_FLUSH
-    uint8_t precision, flush_to_zero;
-} SoftFloatStatus;
-enum { ROUNDING_DOWN = 1, ROUNDING_UP = 2, RAISED_BY_FLUSH = 0x80 };
-
 static SoftFloatStatus *saved_sse_status(Cpu *cpu)
 {
     uc_context_save(cpu->uc, cpu->scratch->context);

@@ -3,14 +3,6 @@
 
 #include <string.h>
 
-static const int registers_64[REGISTER_COUNT] = {
-    UC_X86_REG_RAX, UC_X86_REG_RCX, UC_X86_REG_RDX, UC_X86_REG_RBX, UC_X86_REG_RSP, UC_X86_REG_RBP,
-    UC_X86_REG_RSI, UC_X86_REG_RDI, UC_X86_REG_R8,  UC_X86_REG_R9,  UC_X86_REG_R10, UC_X86_REG_R11,
-    UC_X86_REG_R12, UC_X86_REG_R13, UC_X86_REG_R14, UC_X86_REG_R15};
-static const int registers_32[REGISTER_COUNT] = {UC_X86_REG_EAX, UC_X86_REG_ECX, UC_X86_REG_EDX,
-                                                 UC_X86_REG_EBX, UC_X86_REG_ESP, UC_X86_REG_EBP,
-                                                 UC_X86_REG_ESI, UC_X86_REG_EDI};
-
 // Windows' selectors, but in ring 0, which Unicorn cannot leave.
 enum { CODE_SELECTOR = 0x20, DATA_SELECTOR = 0x28, THREAD_SELECTOR = 0x53 };
 enum { ACCESS_CODE = 0x9b, ACCESS_DATA = 0x93, ACCESS_USER_DATA = 0xf3 };
@@ -23,11 +15,9 @@ enum { CR4_SSE = 0x600 }; // without it, fxsave skips the XMM registers
 
 static unsigned register_count(const Cpu *cpu) { return cpu->bits == 64 ? REGISTER_COUNT : R8; }
 
-uint64_t cpu_register(Cpu *cpu, Register reg) { return unicorn_read(cpu, cpu->register_ids[reg]); }
-
 void cpu_set_register(Cpu *cpu, Register reg, uint64_t value)
 {
-    unicorn_write(cpu, cpu->register_ids[reg], value);
+    cpu->general[reg] = cpu->bits == 64 ? value : (uint32_t)value;
 }
 
 static int pc_id(const Cpu *cpu) { return cpu->bits == 64 ? UC_X86_REG_RIP : UC_X86_REG_EIP; }
@@ -101,7 +91,7 @@ static CpuState *state_alloc(Cpu *cpu)
 
 void cpu_init_registers(Cpu *cpu)
 {
-    cpu->register_ids = cpu->bits == 64 ? registers_64 : registers_32;
+    cpu_init_shortcuts(cpu);
     cpu->initial = state_alloc(cpu);
     cpu->scratch = state_alloc(cpu);
     if (cpu->bits == 32)

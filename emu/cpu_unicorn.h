@@ -5,17 +5,33 @@
 
 #include <unicorn/unicorn.h>
 
+// The start of QEMU's float_status. Unicorn never copies the raised exceptions into MXCSR, and it
+// applies MXCSR's flush-to-zero to the x87 instead. A saved context is the only way to reach them.
+typedef struct SoftFloatStatus {
+    uint8_t tininess, rounding;
+    uint8_t raised; // the bits of MXCSR_RAISED, and RAISED_BY_FLUSH
+    uint8_t precision, flush_to_zero, flush_inputs;
+} SoftFloatStatus;
+enum {
+    ROUNDING_NEAREST,
+    ROUNDING_DOWN,
+    ROUNDING_UP,
+    RAISED_INEXACT = 0x20,
+    RAISED_BY_FLUSH = 0x80
+};
+
 struct CpuState {
     uc_context *context;
     Address thread_base;
 };
 
 struct Cpu {
+    uint64_t *general; // first, for cpu_register()
     uc_engine *uc;
     Memory *memory;
     unsigned bits, processors;
     CpuEvents events;
-    const int *register_ids; // by Register
+
     Address thread_base;
     CpuState *initial, *scratch;
     size_t sse_status; // the offset in a uc_context of SSE's SoftFloat status
@@ -27,6 +43,7 @@ struct Cpu {
 
 void cpu_init_registers(Cpu *cpu);
 void cpu_init_floats(Cpu *cpu);
+void cpu_init_shortcuts(Cpu *cpu);
 void cpu_init_identity(Cpu *cpu);
 
 void cpu_floats(Cpu *cpu, FloatState *floats);

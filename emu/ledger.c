@@ -60,7 +60,7 @@ Routine *ledger_routine(Ledger *ledger, Scope *scope, CodeFunction *function)
     Routine *routine = PAIR_GET(&ledger->routine_table, scope, function);
     if (!routine) {
         routine = ARENA_NEW(&ledger->arena, Routine);
-        *routine = (Routine){.function = function, .scope = scope};
+        *routine = (Routine){.function = function, .scope = scope, .toggles = function->toggles};
         g_ptr_array_add(ledger->routines, routine);
         PAIR_SET(&ledger->routine_table, scope, function, routine);
     }

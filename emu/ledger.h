@@ -18,6 +18,7 @@ typedef struct Scope {
 typedef struct Routine {
     uint64_t inclusive;
     uint32_t depth; // how often it is on the running stack
+    bool toggles;   // as its function does
     uint32_t mark;  // for ledger_child()
     CodeFunction *function;
     Scope *scope;

@@ -23,7 +23,7 @@ static Operation operation_at(Machine *machine, Address pc)
 }
 
 // The engine runs each further iteration of a rep instruction as a translation of its own.
-static G_GNUC_NO_INLINE void continue_repeat(Machine *machine, Run *run)
+static void continue_repeat(Machine *machine, Run *run)
 {
     Operation operation = operation_at(machine, run->translation->last);
     if (operation_decode(&operation) && !repeat_compares(&operation.instruction))
@@ -41,7 +41,7 @@ static bool restarts(const Translation *translation, Address address, uint32_t s
 
 // Deals with what is no ordinary step from one translation to the next. Returns true if that is
 // all.
-static G_GNUC_NO_INLINE bool arrive_oddly(Machine *machine, Address address, uint32_t size)
+static bool arrive_oddly(Machine *machine, Address address, uint32_t size)
 {
     Counter *counter = &machine->counter;
     Run *from = counter->run;
@@ -62,27 +62,56 @@ static G_GNUC_NO_INLINE bool arrive_oddly(Machine *machine, Address address, uin
     return false;
 }
 
-static G_GNUC_NO_INLINE void arrive(Machine *machine, Address address, uint32_t size)
+HOT_INLINE void enter(Machine *machine, Run *to, Address address)
+{
+    Counter *counter = &machine->counter;
+    if (G_UNLIKELY(to->instructions > counter->budget)) {
+        counter_lose_track(counter, address);
+        stop(machine, STOP_BUDGET);
+        return;
+    }
+    counter_enter(counter, to);
+    if (to->stub)
+        machine->events.stub(machine->events.context, to->stub);
+}
+
+static G_GNUC_NO_INLINE void arrive_slowly(Machine *machine, Address address, uint32_t size)
 {
     Counter *counter = &machine->counter;
     const Run *from = counter->run;
-    const Translation *translation = from->translation;
-    if (translation &&
-        G_UNLIKELY(from->flow == FLOW_REPEAT || translation->suspect || translation->garbled) &&
-        arrive_oddly(machine, address, size))
+    if (from->translation && arrive_oddly(machine, address, size))
         return;
-
     Run *to = counter_arrive(counter, address, size);
-    if (G_UNLIKELY(!to)) {
+    if (!to) {
         cpu_set_pc(machine->cpu, address);
-    } else if (G_UNLIKELY(to->instructions > counter->budget || from->flow == FLOW_PAUSE)) {
+    } else if (from->flow == FLOW_PAUSE) {
         counter_lose_track(counter, address);
-        stop(machine, from->flow == FLOW_PAUSE ? STOP_PAUSE : STOP_BUDGET);
+        stop(machine, STOP_PAUSE);
     } else {
-        counter_enter(counter, to);
-        if (to->stub)
-            machine->events.stub(machine->events.context, to->stub);
+        enter(machine, to, address);
     }
+}
+
+// These two are apart from on_block(), and from each other, so that each saves only the registers
+// that it needs.
+static G_GNUC_NO_INLINE void arrive_by_return(Machine *machine, Address address, uint32_t size,
+                                              uint64_t key)
+{
+    Run *to = counter_return_again(&machine->counter, key);
+    if (G_LIKELY(to))
+        enter(machine, to, address);
+    else
+        arrive_slowly(machine, address, size);
+}
+
+static G_GNUC_NO_INLINE void arrive_by_edge(Machine *machine, Address address, uint32_t size,
+                                            uint64_t key)
+{
+    Run *to = counter_follow_again(&machine->counter, key);
+    if (G_LIKELY(to))
+        enter(machine, to, address);
+    else
+        arrive_slowly(machine, address, size);
 }
 
 static void on_block(void *engine, Address address, uint32_t size, void *context)
@@ -95,8 +124,13 @@ static void on_block(void *engine, Address address, uint32_t size, void *context
             machine->events.stub(machine->events.context, stub);
         return;
     }
-    if (!counter_arrive_quickly(&machine->counter, translation_key(address, size)))
-        arrive(machine, address, size);
+    uint64_t key = translation_key(address, size);
+    if (counter_arrive_quickly(&machine->counter, key))
+        return;
+    if (machine->counter.run->flow == FLOW_RETURN)
+        arrive_by_return(machine, address, size, key);
+    else
+        arrive_by_edge(machine, address, size, key);
 }
 
 static void on_watch(void *engine, Address address, uint32_t size, void *context)

@@ -8,8 +8,8 @@ enum { LONGEST_OPERAND = 512 }; // of fxsave
 bool operation_decode(Operation *operation)
 {
     size_t size = memory_accessible(operation->memory, operation->pc, MAX_INSTRUCTION_BYTES, 0);
-    return size && instruction_decode(operation->memory->host + operation->pc, size, operation->bits,
-                          &operation->instruction);
+    return size && instruction_decode(operation->memory->host + operation->pc, size,
+                                      operation->bits, &operation->instruction);
 }
 
 Address operand_address(const Operation *operation)

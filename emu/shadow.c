@@ -50,6 +50,8 @@ void shadow_close(Shadow *shadow, uint64_t now)
     shadow->frames->node->self += now;
 }
 
+void shadow_abandon(Shadow *shadow, uint64_t now) { shadow_return(shadow, now); }
+
 void shadow_jump(Shadow *shadow, Routine *routine, Link *link, Address sp, uint64_t now)
 {
     Frame *top = shadow->top, *earlier = top;

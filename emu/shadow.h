@@ -7,6 +7,9 @@
 #include "emu/ledger.h"
 #include "emu/memory.h"
 
+// For what runs at each call of the guest, where a call of the host would cost as much again.
+#define HOT_INLINE static inline __attribute__((always_inline))
+
 typedef struct Frame {
     Address sp;         // where its return address is
     struct Run *caller; // the call whose return ends it
@@ -37,7 +40,7 @@ void shadow_grow(Shadow *shadow);
 static inline size_t shadow_depth(const Shadow *shadow) { return shadow->top - shadow->frames; }
 
 // Starts charging a frame whose routine and link are set, in place of the one below it.
-static inline void frame_open(Shadow *shadow, Frame *frame, uint64_t now)
+HOT_INLINE void frame_open(Shadow *shadow, Frame *frame, uint64_t now)
 {
     Node *parent = frame[-1].node;
     Routine *routine = frame->routine;
@@ -45,7 +48,7 @@ static inline void frame_open(Shadow *shadow, Frame *frame, uint64_t now)
     if (G_UNLIKELY(!link)) {
         frame->node = ledger_child(shadow->ledger, parent, routine);
     } else {
-        if (link->last_parent != parent) {
+        if (G_UNLIKELY(link->last_parent != parent)) {
             link->last_parent = parent;
             link->last_child = ledger_child(shadow->ledger, parent, routine);
         }
@@ -59,7 +62,7 @@ static inline void frame_open(Shadow *shadow, Frame *frame, uint64_t now)
     frame->node->self -= now;
 }
 
-static inline void frame_close(Frame *frame, uint64_t now)
+HOT_INLINE void frame_close(Frame *frame, uint64_t now)
 {
     frame->node->self += now;
     frame[-1].node->self -= now;
@@ -70,29 +73,38 @@ static inline void frame_close(Frame *frame, uint64_t now)
 }
 
 // Counts no call: that is the caller's to do.
-static inline void shadow_push(Shadow *shadow, Frame frame, uint64_t now)
+HOT_INLINE void shadow_push(Shadow *shadow, Frame frame, uint64_t now)
 {
     if (G_UNLIKELY(shadow->top + 1 == shadow->end))
         shadow_grow(shadow);
-    *++shadow->top = frame;
-    shadow->toggles += frame.routine->function->toggles;
-    frame_open(shadow, shadow->top, now);
+    Frame *top = ++shadow->top;
+    top->sp = frame.sp;
+    top->caller = frame.caller;
+    top->routine = frame.routine;
+    top->link = frame.link;
+    top->tail = frame.tail;
+    if (G_UNLIKELY(frame.routine->toggles))
+        shadow->toggles++;
+    frame_open(shadow, top, now);
 }
 
-static inline void shadow_pop(Shadow *shadow, uint64_t now)
+HOT_INLINE void shadow_pop(Shadow *shadow, uint64_t now)
 {
-    if (G_UNLIKELY(shadow->toggles))
-        shadow->toggles -= shadow->top->routine->function->toggles;
+    if (G_UNLIKELY(shadow->top->routine->toggles))
+        shadow->toggles--;
     frame_close(shadow->top--, now);
 }
 
 // Pops the top frame and those that tail-called it.
-static inline void shadow_return(Shadow *shadow, uint64_t now)
+HOT_INLINE void shadow_return(Shadow *shadow, uint64_t now)
 {
     while (shadow->top->tail)
         shadow_pop(shadow, now);
     shadow_pop(shadow, now);
 }
+
+// The same, where it is rare.
+void shadow_abandon(Shadow *shadow, uint64_t now);
 
 // Enters a routine by a jump. If it already is among the frames that end together with the top
 // one, it goes back to that, so that endless tail calls take no memory.

@@ -18,8 +18,10 @@ void translations_clear(Translations *translations)
 {
     for (size_t i = 0; i <= translations->versions.mask; i++) {
         Translation *translation = translations->versions.entries[i].value;
-        if (translation)
+        if (translation) {
             g_slist_free(translation->shortcuts);
+            g_slist_free(translation->trusted_keys);
+        }
     }
     pair_table_clear(&translations->latest);
     pair_table_clear(&translations->versions);

@@ -18,7 +18,9 @@ typedef struct Translation {
     uint32_t instructions;
     const uint8_t *code, *lengths;
     Place place;
-    GSList *shortcuts; // the counter's, that lead here
+    // The counter's, to be undone when it becomes suspect: the edges whose shortcuts lead here, and
+    // the keys by which others are taken without a look at it.
+    GSList *shortcuts, *trusted_keys;
 } Translation;
 
 typedef struct Translations {

@@ -1,4 +1,5 @@
-// The benchmark's workloads in C. The first argument names one, and the second multiplies its length.
+// The benchmark's workloads in C. The first argument names one, and the second multiplies its
+// length.
 #include <pthread.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -31,9 +32,13 @@ static uint32_t deep_calls(uint32_t scale)
     return sum;
 }
 
-#define SIXTEEN(X, p) X(p##0) X(p##1) X(p##2) X(p##3) X(p##4) X(p##5) X(p##6) X(p##7) X(p##8) X(p##9) X(p##a) X(p##b) X(p##c) X(p##d) X(p##e) X(p##f)
+#define SIXTEEN(X, p)                                                                              \
+    X(p##0)                                                                                        \
+    X(p##1) X(p##2) X(p##3) X(p##4) X(p##5) X(p##6) X(p##7) X(p##8) X(p##9) X(p##a) X(p##b)        \
+        X(p##c) X(p##d) X(p##e) X(p##f)
 #define SIXTY_FOUR(X) SIXTEEN(X, 0x1) SIXTEEN(X, 0x2) SIXTEEN(X, 0x3) SIXTEEN(X, 0x4)
-#define DEFINE(n) FUNCTION uint32_t callee_##n(uint32_t x) { return x * (n) + (x >> (n) % 13); }
+#define DEFINE(n)                                                                                  \
+    FUNCTION uint32_t callee_##n(uint32_t x) { return x * (n) + (x >> (n) % 13); }
 #define LIST(n) callee_##n,
 SIXTY_FOUR(DEFINE)
 
@@ -186,16 +191,20 @@ static uint32_t threads(uint32_t scale)
     return shared_sum;
 }
 
-#define KERNEL(name) {#name, name}
+#define KERNEL(name)                                                                               \
+    {                                                                                              \
+#name, name                                                                                \
+    }
 
 int main(int count, char **words)
 {
     static const struct {
         const char *name;
         uint32_t (*run)(uint32_t scale);
-    } kernels[] = {KERNEL(loops), KERNEL(deep_calls), KERNEL(wide_calls), KERNEL(stores), KERNEL(random_access),
-                   KERNEL(floating_point), KERNEL(interpreter), KERNEL(rep_copies), KERNEL(malloc_strings),
-                   KERNEL(stdio), KERNEL(threads)};
+    } kernels[] = {KERNEL(loops),       KERNEL(deep_calls),    KERNEL(wide_calls),
+                   KERNEL(stores),      KERNEL(random_access), KERNEL(floating_point),
+                   KERNEL(interpreter), KERNEL(rep_copies),    KERNEL(malloc_strings),
+                   KERNEL(stdio),       KERNEL(threads)};
     for (size_t i = 0; count == 3 && i < sizeof kernels / sizeof *kernels; i++)
         if (strcmp(words[1], kernels[i].name) == 0)
             return printf("%u\n", kernels[i].run(atoi(words[2]))) < 0;

@@ -19,7 +19,8 @@ static uint64_t next(void)
 // Often an edge case, or equal to the one before.
 static Word operand(void)
 {
-    static const uint64_t edges[] = {0, 1, 31, 32, 33, 63, 64, 255, 0x2010, 0x80000000, 0xffffffff, UINT64_MAX};
+    static const uint64_t edges[] = {0,  1,   31,     32,         33,         63,
+                                     64, 255, 0x2010, 0x80000000, 0xffffffff, UINT64_MAX};
     static Word last;
     unsigned kind = next() % 4;
     if (kind == 0)
@@ -44,7 +45,9 @@ static void show(const char *name, const void *bytes, size_t size)
         if (round % 3 == 0)                                                                        \
             w[2] = w[0], w[5] = w[1];                                                              \
         __asm__ volatile("cmp %1, %2\n" text "\n pushf\n pop %4"                                   \
-                         : "+a"(w[2]), "+b"(w[3]), "+c"(w[4]), "+d"(w[5]), "=S"(w[6]), "+m"(w[0]) : : "cc", "memory");  \
+                         : "+a"(w[2]), "+b"(w[3]), "+c"(w[4]), "+d"(w[5]), "=S"(w[6]), "+m"(w[0])  \
+                         :                                                                         \
+                         : "cc", "memory");                                                        \
         w[6] &= flags_defined;                                                                     \
         show(text, w, sizeof w);                                                                   \
     }
@@ -70,7 +73,9 @@ static Vector text_vector(void)
         lengths[1] = next() % 40 - 20;                                                             \
         Word flags, index = 99;                                                                    \
         __asm__ volatile("cmp %%eax, %%edx\n" text "\n pushf\n pop %2"                             \
-                         : "+Yz"(v.a), "+x"(v.b), "=S"(flags), "+c"(index) : "a"(lengths[0]), "d"(lengths[1]) : "cc"); \
+                         : "+Yz"(v.a), "+x"(v.b), "=S"(flags), "+c"(index)                         \
+                         : "a"(lengths[0]), "d"(lengths[1])                                        \
+                         : "cc");                                                                  \
         v.flags = flags & ALL_FLAGS;                                                               \
         v.index = index;                                                                           \
         show(text, &v, sizeof v);                                                                  \
@@ -102,7 +107,7 @@ static long double extended(int lowest, int highest)
         status &= conditions;                                                                      \
         show(name, &top, 10);                                                                      \
         show(name, &below, 10);                                                                    \
-        show("status", &status, 2);                                                               \
+        show("status", &status, 2);                                                                \
     }
 
 static void x87(void)
@@ -134,7 +139,8 @@ static void mxcsr(void)
             uint64_t state;
         } result = {values[i % 6], i < 36 ? 0x1f80 : 0x9f80};
         __asm__ volatile("ldmxcsr %1\n divsd %2, %0\n stmxcsr %1"
-                         : "+x"(result.quotient), "+m"(result.state) : "x"(1 / values[i / 6 % 6]));
+                         : "+x"(result.quotient), "+m"(result.state)
+                         : "x"(1 / values[i / 6 % 6]));
         show("divsd", &result, sizeof result);
     }
 }
@@ -169,9 +175,9 @@ int main(void)
 #ifdef __x86_64__
     INTEGER("lock cmpxchg16b %5", ALL_FLAGS)
 #endif
-    VECTOR("phaddw %0, %0") VECTOR("phaddd %1, %1") VECTOR("phsubsw %0, %0") VECTOR("phaddw %1, %0")
-    STRING_MODE(0x00) STRING_MODE(0x46) STRING_MODE(0x18) STRING_MODE(0x0c) STRING_MODE(0x7d)
-    x87();
+    VECTOR("phaddw %0, %0")
+    VECTOR("phaddd %1, %1") VECTOR("phsubsw %0, %0") VECTOR("phaddw %1, %0") STRING_MODE(0x00)
+        STRING_MODE(0x46) STRING_MODE(0x18) STRING_MODE(0x0c) STRING_MODE(0x7d) x87();
     mxcsr();
     return 0;
 }

@@ -52,19 +52,22 @@ static Image load(const char *path)
     FILE *stream = fopen(path, "rb");
     require(stream && fread(file, 1, sizeof file, stream) > 0, path);
     const uint8_t *header = file + number(file + 0x3c, 4), *optional = header + 24;
-    Image image = {.is_64 = number(optional, 2) == 0x20b, .entry = number(optional + 16, 4),
+    Image image = {.is_64 = number(optional, 2) == 0x20b,
+                   .entry = number(optional + 16, 4),
                    .size = number(optional + 56, 4)};
     image.base = map(image.is_64 ? number(optional + 24, 8) : number(optional + 28, 4), image.size);
     const uint8_t *section = optional + number(header + 20, 2);
     for (uint64_t left = number(header + 6, 2); left > 0; left--, section += 40)
-        memcpy(image.base + number(section + 12, 4), file + number(section + 20, 4), number(section + 16, 4));
+        memcpy(image.base + number(section + 12, 4), file + number(section + 20, 4),
+               number(section + 16, 4));
     return image;
 }
 
 static int is_repeated(const Image *image, const uint8_t *code)
 {
     int repeated = 0;
-    for (; *code == 0xf2 || *code == 0xf3 || *code == 0x66 || (image->is_64 && *code >> 4 == 4); code++)
+    for (; *code == 0xf2 || *code == 0xf3 || *code == 0x66 || (image->is_64 && *code >> 4 == 4);
+         code++)
         repeated |= *code >= 0xf2;
     return repeated && ((*code >= 0xa4 && *code <= 0xa7) || (*code >= 0xaa && *code <= 0xaf));
 }
@@ -97,7 +100,8 @@ int main(int count, char **words)
 {
     require(count == 2, "usage: single_step PROGRAM.exe");
     Image image = load(words[1]);
-    uint64_t *counts = calloc(image.size, sizeof *counts), *iterations = calloc(image.size, sizeof *counts);
+    uint64_t *counts = calloc(image.size, sizeof *counts),
+             *iterations = calloc(image.size, sizeof *counts);
     struct user_regs_struct registers;
     pid_t child = start(&image, &registers);
     while (registers.rip != RETURN_ADDRESS) {

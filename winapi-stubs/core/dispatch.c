@@ -35,12 +35,15 @@ static Invocation *invocation_new(Thread *thread, Ptr sp)
         if (!coroutine_init(&invocation->coroutine))
             g_error("the host has no memory for another waiting stub");
     }
-    invocation->call = (Call){.process = process,
-                              .thread = thread,
-                              .memory = process->memory,
-                              .cpu = process->machine->cpu,
-                              .word = process->word,
-                              .sp = sp};
+    // Field by field, as clearing the whole structure first is slow enough to show.
+    Call *call = &invocation->call;
+    call->process = process;
+    call->thread = thread;
+    call->memory = process->memory;
+    call->cpu = process->machine->cpu;
+    call->word = process->word;
+    call->sp = sp;
+    call->bytes = 0;
     invocation->finished = invocation->dispatching = false;
     invocation->stack = sp;
     invocation->callback_sp = invocation->callback_end = 0;
@@ -116,7 +119,7 @@ void dispatch_resume(Strand *strand)
 static void charge_bytes(Call *call)
 {
     Link *link = call->process->machine->counter.shadow->top->link;
-    if (link && link->callee->function->module->kind == MODULE_STUBS)
+    if (link && link->callee->function->name)
         link->bytes += call->bytes;
     call->bytes = 0;
 }
@@ -209,6 +212,7 @@ void dispatch_body(Thread *thread, const char *name, Ptr sp, void (*body)(Call *
     invocation->binding = invocation->at = NULL;
     invocation->call.name = name;
     invocation->call.dll = "ntdll.dll";
+    invocation->call.wide = invocation->call.ucrt = false;
     Counter *counter = &thread->process->machine->counter;
     counter_enter_stub(counter, code_map_stub(&counter->map, "ntdll.dll", name), sp);
     coroutine_start(&invocation->coroutine, run_body, &(Body){&invocation->call, body});

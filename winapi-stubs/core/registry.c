@@ -22,9 +22,9 @@ static const char *const windows_dlls[] = {
 // DLLs that are faces of another's folder.
 static const struct {
     const char *dll, *folder;
-} faces[] = {{"msvcrt.dll", "crt"},         {"ucrtbase.dll", "crt"},   {"vcruntime140.dll", "crt"},
-             {"vcruntime140_1.dll", "crt"}, {"combase.dll", "ole32"},  {"sechost.dll", "advapi32"},
-             {"cryptbase.dll", "advapi32"}, {"wsock32.dll", "ws2_32"}, {"shfolder.dll", "shell32"}};
+} faces[] = {{"msvcrt.dll", "crt"},         {"ucrtbase.dll", "crt"},    {"vcruntime140.dll", "crt"},
+             {"vcruntime140_1.dll", "crt"}, {"combase.dll", "ole32"},   {"sechost.dll", "advapi32"},
+             {"cryptbase.dll", "advapi32"}, {"shfolder.dll", "shell32"}};
 
 // The declarations never change, so their index is made once. It maps a folder to a table by name.
 static GHashTable *folders(void)

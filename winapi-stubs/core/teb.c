@@ -42,6 +42,7 @@ enum {
 };
 
 #define UNIX_EPOCH_AS_FILE_TIME 116444736000000000
+#define UPTIME_AT_START (3600 * (uint64_t)1000000000) // as GetTickCount has it
 
 Ptr teb_field(const Thread *thread, TebField field)
 {
@@ -119,7 +120,7 @@ static void set_time(const Process *process, unsigned offset, uint64_t time)
 
 void shared_data_update(const Process *process)
 {
-    uint64_t clock = session_clock(process->session);
+    uint64_t clock = UPTIME_AT_START + session_clock(process->session);
     set_time(process, SHARED_INTERRUPT_TIME, clock / 100);
     set_time(process, SHARED_SYSTEM_TIME,
              session_date(process->session) / 100 + UNIX_EPOCH_AS_FILE_TIME);

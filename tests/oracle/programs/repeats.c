@@ -9,7 +9,9 @@ static unsigned sum;
         unsigned char *di = bytes + (to), *si = bytes + (from), zero;                              \
         size_t cx = rounds, ax = 0x07070707 + (rounds) % 2;                                        \
         __asm__ volatile("test %%eax, %%eax\n" instruction "\n cld\n setz %4"                      \
-                         : "+D"(di), "+S"(si), "+c"(cx), "+a"(ax), "=d"(zero) : : "memory", "cc"); \
+                         : "+D"(di), "+S"(si), "+c"(cx), "+a"(ax), "=d"(zero)                      \
+                         :                                                                         \
+                         : "memory", "cc");                                                        \
         sum = sum * 31 + (di - bytes) + 3 * (si - bytes) + 5 * cx + ax + zero;                     \
     } while (0)
 

@@ -12,9 +12,12 @@ __attribute__((section(".jit,\"xw\"#"))) static unsigned char buffer[32] = {0xc3
 WRITABLE static unsigned rewrite_itself(unsigned value)
 {
     unsigned later, earlier;
-    __asm__ volatile("1: mov $0x11111111, %1\n mov %2, " AT("2f + 1") "\n nop\n"
-                     "2: mov $0x11111111, %0\n mov %2, " AT("1b + 1") "\n nop"
-                     : "=&a"(later), "=&d"(earlier) : "c"(value) : "memory");
+    __asm__ volatile("1: mov $0x11111111, %1\n mov %2, " AT(
+                         "2f + 1") "\n nop\n"
+                                   "2: mov $0x11111111, %0\n mov %2, " AT("1b + 1") "\n nop"
+                     : "=&a"(later), "=&d"(earlier)
+                     : "c"(value)
+                     : "memory");
     return later * 3 + earlier;
 }
 

@@ -1,0 +1,55 @@
+// Two ways around Unicorn's slowest paths, through functions of its own that the build wraps.
+#include "emu/cpu_unicorn.h"
+
+#include <float.h>
+
+// QEMU's CPUX86State starts with the general registers, and uc_reg_read() takes some forty
+// instructions to fetch one. Writing MXCSR passes its address to this function.
+static uint64_t *updated_state;
+
+void update_mxcsr_status_x86_64(void *state);
+
+void __wrap_update_mxcsr_status_x86_64(void *state)
+{
+    updated_state = state;
+    update_mxcsr_status_x86_64(state);
+}
+
+void cpu_init_shortcuts(Cpu *cpu)
+{
+    enum { PROBE = 0x600df00d };
+    unicorn_write(cpu, UC_X86_REG_MXCSR, 0);
+    unicorn_write(cpu, UC_X86_REG_EDI, PROBE);
+    cpu->general = g_steal_pointer(&updated_state);
+    if (!cpu->general || cpu->general[RDI] != PROBE)
+        g_error("this version of Unicorn keeps its registers in an unknown form");
+    cpu->general[RDI] = 0;
+}
+
+// Once the inexact flag is set, an operation with the default rounding and a normal result can
+// raise nothing more, and IEEE 754 makes the host's result the right one. QEMU knows that too, but
+// makes four calls of the C library to find out. A zero that is exact is as good.
+#define WRAP(name, Bits, Real, operator, smallest, largest, zero_is_exact)                         \
+    Bits name##_x86_64(Bits left, Bits right, SoftFloatStatus *status);                            \
+    Bits __wrap_##name##_x86_64(Bits left, Bits right, SoftFloatStatus *status)                    \
+    {                                                                                              \
+        union {                                                                                    \
+            Bits bits;                                                                             \
+            Real value;                                                                            \
+        } a = {left}, b = {right}, result = {.value = a.value operator b.value };                  \
+        Real size = __builtin_fabs(result.value);                                                  \
+        if (G_LIKELY(status->raised & RAISED_INEXACT && status->rounding == ROUNDING_NEAREST &&    \
+                     !status->flush_inputs &&                                                      \
+                     ((size > smallest && size <= largest) || (size == 0 && (zero_is_exact)))))    \
+            return result.bits;                                                                    \
+        return name##_x86_64(left, right, status);                                                 \
+    }
+
+#define WRAP_ALL(prefix, Bits, Real, smallest, largest)                                            \
+    WRAP(prefix##_add, Bits, Real, +, smallest, largest, true)                                     \
+    WRAP(prefix##_sub, Bits, Real, -, smallest, largest, true)                                     \
+    WRAP(prefix##_mul, Bits, Real, *, smallest, largest, a.value == 0 || b.value == 0)             \
+    WRAP(prefix##_div, Bits, Real, /, smallest, largest, a.value == 0)
+
+WRAP_ALL(float32, uint32_t, float, FLT_MIN, FLT_MAX)
+WRAP_ALL(float64, uint64_t, double, DBL_MIN, DBL_MAX)
