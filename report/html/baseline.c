@@ -1,15 +1,13 @@
-// Pairs functions by module and name, and what is left by the name that clones share.
+// Pairs the functions that `peprof diff` takes for the same; among clones, those of one name first.
 #include "report/html/baseline.h"
 
+#include "report/analysis/changes.h"
 #include "report/analysis/functions.h"
 
 static char *key_of(const Profile *profile, uint32_t index, bool by_origin)
 {
-    const Function *function = profile_function(profile, index);
-    // The program itself may have been renamed.
-    g_autofree char *module =
-        g_ascii_strdown(function->module ? function_module(profile, index)->name : "", -1);
-    return g_strconcat(module, "/", by_origin ? function->origin : function->name, NULL);
+    g_autofree char *identity = function_identity(profile, index);
+    return g_strconcat(identity, "/", by_origin ? "" : function_name(profile, index), NULL);
 }
 
 // Functions with one key are paired in the order of their addresses.

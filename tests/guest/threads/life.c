@@ -23,11 +23,12 @@ static DWORD WINAPI spin(void *unused)
     return (void)unused, 1;
 }
 
+// In whole megabytes, as peprof's stacks have room for a guard page on top of what was asked for.
 static DWORD WINAPI stack_size(void *unused)
 {
     ULONG_PTR low, high;
     GetCurrentThreadStackLimits(&low, &high);
-    return low < (ULONG_PTR)&unused && (ULONG_PTR)&unused < high ? high - low : 0;
+    return low < (ULONG_PTR)&unused && (ULONG_PTR)&unused < high ? (high - low) >> 20 : 0;
 }
 
 static void start_and_end(void)
@@ -49,9 +50,9 @@ static void start_and_end(void)
 
     CHECK_EQ(join(spawn(stack_size, NULL)), stack_size(NULL));
     CHECK_EQ(join(CreateThread(0, 4096, stack_size, 0, 0, 0)), stack_size(NULL));
-    CHECK_EQ(join(CreateThread(0, 5 << 20, stack_size, 0, 0, 0)), 5 << 20);
+    CHECK_EQ(join(CreateThread(0, 5 << 20, stack_size, 0, 0, 0)), 5);
     CHECK_EQ(join(CreateThread(0, 1 << 20, stack_size, 0, STACK_SIZE_PARAM_IS_A_RESERVATION, 0)),
-             1 << 20);
+             1);
     ULONG guarantee = 0x5000;
     CHECK(SetThreadStackGuarantee(&guarantee) && guarantee == 0);
     CHECK(SetThreadStackGuarantee(&guarantee) && guarantee == 0x5000);
