@@ -3,6 +3,7 @@
 #include "cli/common.h"
 #include "cli/reading.h"
 #include "report/analysis/functions.h"
+#include "report/analysis/lines.h"
 #include "report/views/views.h"
 
 enum { DEFAULT_TOP = 50 };
@@ -47,7 +48,17 @@ static bool parse_sort_key(const char *name, SortKey *key)
     return !name;
 }
 
-// For View.chosen. Returns NULL after saying that nothing matches.
+// For View.chosen.
+static bool *flags_of(const Profile *profile, const GArray *functions)
+{
+    bool *chosen = g_new0(bool, profile->functions->len + 1);
+    EACH(uint32_t, index, functions) {
+        chosen[*index] = true;
+    }
+    return chosen;
+}
+
+// Returns NULL after saying that nothing matches.
 static bool *choose(const Profile *profile, const char *function, const char *module)
 {
     g_autoptr(GError) error = NULL;
@@ -56,11 +67,7 @@ static bool *choose(const Profile *profile, const char *function, const char *mo
         say("%s", error->message);
         return NULL;
     }
-    bool *chosen = g_new0(bool, profile->functions->len + 1);
-    EACH(uint32_t, index, found) {
-        chosen[*index] = true;
-    }
-    return chosen;
+    return flags_of(profile, found);
 }
 
 static View view_of(const Reading *reading, const bool *chosen, Printer *printer)
@@ -128,6 +135,18 @@ int command_report(char **words)
     return deliver(NULL, printer.text);
 }
 
+// For a function that only ran inlined, chooses those that hold it.
+static bool *choose_with_hosts(const Reading *reading, const char *function, const char *module)
+{
+    g_autoptr(GArray) found = functions_select(reading->profile, function, module, NULL);
+    g_autoptr(GArray) hosts =
+        found ? NULL : functions_inlining(reading->profile, reading->counts, function, module);
+    if (found || !hosts->len)
+        return choose(reading->profile, function, module);
+    say("%s only ran inlined; these are the functions that hold it", function);
+    return flags_of(reading->profile, hosts);
+}
+
 // Returns 0 if one of the chosen functions has something to annotate.
 static int check_annotatable(const View *view, const char *name)
 {
@@ -170,7 +189,7 @@ int command_annotate(char **words)
     int status = reading_open(&reading, operands[1]);
     if (status)
         return status;
-    g_autofree bool *chosen = choose(reading.profile, operands[0], module);
+    g_autofree bool *chosen = choose_with_hosts(&reading, operands[0], module);
     g_auto(Printer) printer = printer_for(stdout);
     View view = view_of(&reading, chosen, &printer);
     if (!chosen || check_annotatable(&view, operands[0]))

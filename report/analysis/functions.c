@@ -137,7 +137,7 @@ GArray *functions_select(const Profile *profile, const char *pattern, const char
         return g_steal_pointer(&found);
     g_autofree char *suggestions = suggest_names(others, pattern);
     refuse(error, "no function %s ran%s", pattern,
-           *suggestions ? suggestions : "; if it was inlined, `peprof report --lines` shows it");
+           *suggestions ? suggestions : "; `peprof report --top 0` lists those that did");
     return NULL;
 }
 

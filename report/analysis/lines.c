@@ -122,3 +122,19 @@ GArray *line_costs(const Profile *profile, const Counts *counts)
     records_sum(costs, compare_lines, add_copy);
     return costs;
 }
+
+GArray *functions_inlining(const Profile *profile, const Counts *counts, const char *pattern,
+                           const char *module)
+{
+    GArray *hosts = RECORDS(uint32_t);
+    g_autoptr(GArray) costs = line_copy_costs(profile, counts);
+    EACH(LineCost, cost, costs) {
+        const Module *owner = function_module(profile, cost->function);
+        for (const Location *at = cost->location; at; at = location_caller(owner, at)) {
+            if (at->inlined && name_matches(at->inlined, pattern) &&
+                (!module || module_matches(owner, module)))
+                g_array_append_val(hosts, cost->function);
+        }
+    }
+    return hosts;
+}

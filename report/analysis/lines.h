@@ -34,3 +34,8 @@ GArray *line_costs(const Profile *profile, const Counts *counts);
 
 // The same with an entry for each place at which a line was inlined.
 GArray *line_copy_costs(const Profile *profile, const Counts *counts);
+
+// The indexes (uint32_t) of the functions in which an inlined function that matches pattern ran.
+// One may come more than once. module may be NULL.
+GArray *functions_inlining(const Profile *profile, const Counts *counts, const char *pattern,
+                           const char *module);
