@@ -8,7 +8,19 @@
 #define PACKAGE "peprof" // bfd.h insists on it
 #include <bfd.h>
 
-enum { DWARF_VERSION = 3, DW_TAG_compile_unit = 0x11, DW_AT_stmt_list = 0x10, DW_FORM_data4 = 6 };
+enum { DWARF_VERSION = 3, DW_TAG_compile_unit = 0x11, DW_TAG_subprogram = 0x2e };
+enum { DW_AT_stmt_list = 0x10, DW_AT_low_pc, DW_AT_high_pc, DW_AT_linkage_name = 0x6e };
+enum { DW_FORM_addr = 1, DW_FORM_data4 = 6, DW_FORM_string = 8 };
+
+enum { UNIT_ENTRY = 1, FUNCTION_ENTRY };
+// clang-format off
+static const uint8_t debug_abbrev[] = {
+    UNIT_ENTRY, DW_TAG_compile_unit, true, DW_AT_stmt_list, DW_FORM_data4,
+        DW_AT_low_pc, DW_FORM_addr, DW_AT_high_pc, DW_FORM_addr, 0, 0,
+    FUNCTION_ENTRY, DW_TAG_subprogram, false, DW_AT_linkage_name, DW_FORM_string,
+        DW_AT_low_pc, DW_FORM_addr, DW_AT_high_pc, DW_FORM_addr, 0, 0,
+    0};
+// clang-format on
 
 static void put_bytes(GByteArray *out, const void *bytes, size_t size)
 {
@@ -93,6 +105,34 @@ static GByteArray *debug_line(const PeImage *image, const LineTable *lines)
     return section;
 }
 
+static void put_bounds(GByteArray *out, const PeImage *image, uint32_t start, uint32_t end)
+{
+    put_number(out, image->base + start, image->bits / 8);
+    put_number(out, image->base + end, image->bits / 8);
+}
+
+// gprof -l asks about every byte. Without these entries, each answer is a search of all symbols.
+static GByteArray *debug_info(const PeImage *image, GArray *labels)
+{
+    g_autoptr(GByteArray) unit = g_byte_array_new();
+    put_number(unit, DWARF_VERSION, 2);
+    put_number(unit, 0, 4); // where the abbreviations start
+    put_number(unit, image->bits / 8, 1);
+    put_number(unit, UNIT_ENTRY, 1);
+    put_number(unit, 0, 4); // where the line program starts
+    put_bounds(unit, image, 0, g_array_index(labels, Label, labels->len - 1).rva);
+    for (guint i = 0; i + 1 < labels->len; i++) {
+        const Label *label = &g_array_index(labels, Label, i);
+        put_number(unit, FUNCTION_ENTRY, 1);
+        put_bytes(unit, label->name, strlen(label->name) + 1);
+        put_bounds(unit, image, label->rva, label[1].rva);
+    }
+    put_number(unit, 0, 1);
+    GByteArray *section = g_byte_array_new();
+    put_with_size(section, unit);
+    return section;
+}
+
 static void add_symbols(bfd *file, asection *text, GArray *labels, asymbol **table)
 {
     for (guint i = 0; i < labels->len; i++) {
@@ -109,11 +149,7 @@ static void add_symbols(bfd *file, asection *text, GArray *labels, asymbol **tab
 static bool fill(bfd *file, Symbols *symbols, GArray *labels, asymbol **table)
 {
     const PeImage *image = symbols->image;
-    // One compilation unit, whose only attribute points at the line program.
-    static const uint8_t abbrev[] = {
-        1, DW_TAG_compile_unit, 0, DW_AT_stmt_list, DW_FORM_data4, 0, 0, 0};
-    const uint8_t info[] = {12, 0, 0, 0, DWARF_VERSION, 0, 0, 0, 0, 0, image->bits / 8, 1,
-                            0,  0, 0, 0};
+    g_autoptr(GByteArray) info = debug_info(image, labels);
     g_autoptr(GByteArray) line = debug_line(image, symbols_lines(symbols));
     uint32_t code_size = g_array_index(labels, Label, labels->len - 1).rva + 1;
     g_autofree uint8_t *code = g_malloc0(code_size);
@@ -124,10 +160,10 @@ static bool fill(bfd *file, Symbols *symbols, GArray *labels, asymbol **table)
         const void *bytes;
         size_t size;
     } contents[] = {{".text", code, code_size},
-                    {".debug_abbrev", abbrev, sizeof abbrev},
-                    {".debug_info", info, sizeof info},
+                    {".debug_abbrev", debug_abbrev, sizeof debug_abbrev},
+                    {".debug_info", info->data, info->len},
                     {".debug_line", line->data, line->len}};
-    size_t count = symbols->lines->ranges->len ? G_N_ELEMENTS(contents) : 1;
+    size_t count = G_N_ELEMENTS(contents);
     asection *sections[G_N_ELEMENTS(contents)];
     for (size_t i = 0; i < count; i++) {
         flagword flags = i == 0 ? SEC_CODE | SEC_ALLOC | SEC_LOAD : SEC_DEBUGGING;
