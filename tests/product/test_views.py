@@ -136,5 +136,5 @@ def test_colour_needs_a_terminal_and_consent(run: Path, no_color: str, coloured:
 def test_every_option_is_in_the_manual(tmp_path: Path, command: str) -> None:
     manual = (ROOT / "docs" / "commands.md").read_text()
     usage = peprof(command, "--help", cwd=tmp_path).stdout.decode()
-    options = re.findall(r"--[a-z-]+", usage)
+    options = re.findall(r"^  (?:-., )?(--[a-z-]+)", usage, re.MULTILINE)
     assert options and [option for option in options if option not in manual] == []
