@@ -4,6 +4,7 @@
 #include "winapi-stubs/kernel32/files/node.h"
 
 #include <errno.h>
+#include <limits.h>
 
 enum { MAX_PATH_BYTES = 3 * 32767 };
 
@@ -203,6 +204,8 @@ static char *full_if_present(Call *call, const char *path)
 
 char *path_search(Call *call, const char *folders, const char *name, const char *extension)
 {
+    if (strlen(name) > PATH_MAX)
+        return NULL;
     if (extension && !strchr(path_last_part(name), '.'))
         name = call_printf(call, "%s%s", name, extension);
     size_t dots = strspn(name, ".");

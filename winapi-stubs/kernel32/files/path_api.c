@@ -108,7 +108,7 @@ API_AW(WINAPI, Uint, GetFinalPathNameByHandle, (Handle, handle), (Ptr, buffer), 
     enum { VOLUME_NAME_DOS, VOLUME_NAME_GUID, VOLUME_NAME_NT, VOLUME_NAME_NONE = 4 };
     enum { FILE_NAME_OPENED = 8 };
     static const char *const volumes[] = {[VOLUME_NAME_DOS] = "\\\\?\\C:",
-                                          [VOLUME_NAME_GUID] = "\\\\?\\" VOLUME_NAME,
+                                          [VOLUME_NAME_GUID] = ("\\\\?\\" VOLUME_NAME),
                                           [VOLUME_NAME_NT] = VOLUME_DEVICE,
                                           [VOLUME_NAME_NONE] = ""};
     DiskFile *file = file_of(call, handle, &disk_kind);
