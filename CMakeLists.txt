@@ -25,6 +25,7 @@ endif()
 include(cmake/Dependencies.cmake)
 include(cmake/Components.cmake)
 include(cmake/Embed.cmake)
+include(cmake/Install.cmake)
 
 if(PEPROF_TESTS)
   enable_testing()

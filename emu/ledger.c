@@ -151,10 +151,12 @@ Node *ledger_new_child(Ledger *ledger, Node *parent, Routine *routine)
     if (scope == &ledger->uncollected)
         return parent;
     if (ledger->children.used >= ledger->max_stacks) {
-        ledger->stacks_limited = true;
-        Node *overflow = plain_child(ledger, ledger_root(ledger, scope, 0),
-                                     ledger_routine(ledger, scope, &ledger->overflow));
-        return plain_child(ledger, overflow, routine);
+        if (!routine->overflow) {
+            Node *marker = plain_child(ledger, ledger_root(ledger, scope, 0),
+                                       ledger_routine(ledger, scope, &ledger->overflow));
+            routine->overflow = plain_child(ledger, marker, routine);
+        }
+        return routine->overflow;
     }
     Node *earlier = fold(ledger, parent, routine);
     if (!earlier)

@@ -22,6 +22,7 @@ typedef struct Routine {
     uint32_t mark;  // for ledger_child()
     CodeFunction *function;
     Scope *scope;
+    struct Node *overflow; // its stack, once there are too many
     struct Run *callbacks; // the counter's origin for the calls that a stub makes
 } Routine;
 
@@ -54,7 +55,7 @@ typedef struct Ledger {
     GPtrArray *regions, *routines, *links, *nodes;
     PairTable routine_table, link_table, depth_table, children, roots, region_table;
     uint64_t max_stacks;
-    bool stacks_limited;
+    
     CodeFunction overflow; // the parent of stacks past the limit
     uint32_t mark;
 } Ledger;
@@ -73,6 +74,9 @@ Node *ledger_new_child(Ledger *ledger, Node *parent, Routine *routine);
 // The stack that a call of routine from parent leads to.
 static inline Node *ledger_child(Ledger *ledger, Node *parent, Routine *routine)
 {
+    // Below a stack that was not kept there are only such stacks.
+    if (G_UNLIKELY(routine->overflow) && parent->routine && parent->routine->overflow == parent)
+        return routine->overflow;
     Node *child = PAIR_GET(&ledger->children, parent, routine);
     return child ? child : ledger_new_child(ledger, parent, routine);
 }

@@ -38,5 +38,14 @@ conda_packages() {
     echo "peprof: installing $* from conda-forge" >&2
     rm -rf "$prefix"
     "$conda" create -qy -p "$prefix" --override-channels -c conda-forge "$@" >/dev/null
+    # The packages' licences stay in conda's cache, but peprof's own packages must carry them.
+    local record cached
+    for record in "$prefix"/conda-meta/*.json; do
+        cached=$(sed -n 's/.*"extracted_package_dir": *"\([^"]*\)".*/\1/p' "$record")/info/licenses
+        if [ -d "$cached" ]; then
+            mkdir -p "$prefix/licenses"
+            cp -r "$cached" "$prefix/licenses/$(basename "$record" .json)"
+        fi
+    done
     echo "$*" >"$prefix/.packages"
 }
