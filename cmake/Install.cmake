@@ -17,7 +17,7 @@ set_target_properties(peprof-collector PROPERTIES INSTALL_RPATH $ORIGIN)
 add_custom_command(
   OUTPUT peprof.1
   COMMAND ${PROJECT_SOURCE_DIR}/scripts/manual $<TARGET_FILE:peprof> > peprof.1
-  DEPENDS peprof scripts/manual)
+  DEPENDS peprof peprof-collector scripts/manual)
 add_custom_target(manual ALL DEPENDS peprof.1)
 install(FILES ${PROJECT_BINARY_DIR}/peprof.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 
