@@ -96,6 +96,7 @@ static bool show(const GprofOptions *options, Symbols *symbols, Gmon *gmon, GErr
     g_autofree char *sum = image ? scratch_file(error) : NULL;
     if (!sum)
         return false;
+    gather_functions(gmon, symbols);
     g_autoptr(GArray) labels = labels_for_gprof(symbols, gmon, options->by_line);
     if (!stand_in_write(image, symbols, labels, error))
         return false;

@@ -3,6 +3,7 @@
 
 #include "cli/common.h"
 #include "report/analysis/disassembly.h"
+#include "report/export/gmon.h"
 #include "report/symbols/search.h"
 
 #include <inttypes.h>
@@ -127,11 +128,6 @@ static bool misleads_gprof(const Profile *profile)
     return false;
 }
 
-static bool has_coff_symbols(const Module *module)
-{
-    return !g_strcmp0(module->symbols, "DWARF") || !g_strcmp0(module->symbols, "COFF");
-}
-
 // A path as a word for the shell, with a space before it; nothing if it is the default.
 static char *argument(const char *path, const char *usual)
 {
@@ -147,7 +143,7 @@ void print_next_steps(Printer *printer, const Profile *profile, const char *prog
 {
     g_autofree char *profile_word = argument(output, DEFAULT_PROFILE);
     print_line(printer, STYLE_PLAIN, "Next: peprof report%s", profile_word);
-    bool coff = has_coff_symbols(profile_module(profile, 0));
+    bool coff = gprof_finds_symbols(profile_module(profile, 0));
     if (!gmon || (coff && !misleads_gprof(profile)))
         return;
     g_autofree char *program_word = argument(program, NULL);

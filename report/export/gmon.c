@@ -115,6 +115,21 @@ static void add_arcs(Gmon *gmon, const Profile *profile, const Counts *counts, u
     }
 }
 
+bool gprof_finds_symbols(const Module *module)
+{
+    return !g_strcmp0(module->symbols, "DWARF") || !g_strcmp0(module->symbols, "COFF");
+}
+
+// Without symbols, only the run shows to which function a stretch of code belongs.
+static void add_owners(Gmon *gmon, const Module *module)
+{
+    EACH(Code, code, module->code) {
+        GmonArc owner = {module->base + code->entry, module->base + code->rva, 0};
+        if (code->entry != code->rva)
+            g_array_append_val(gmon->arcs, owner);
+    }
+}
+
 Gmon *gmon_of_profile(const Profile *profile, const Counts *counts, uint32_t index)
 {
     const Module *module = profile_module(profile, index);
@@ -122,6 +137,8 @@ Gmon *gmon_of_profile(const Profile *profile, const Counts *counts, uint32_t ind
     memcpy(gmon->build, module->code_digest.bytes, sizeof gmon->build);
     add_blocks(gmon, profile, counts, index);
     add_arcs(gmon, profile, counts, index);
+    if (!gprof_finds_symbols(module))
+        add_owners(gmon, module);
     gmon_normalise(gmon);
     gmon_complete_lines(gmon, module->base, module->locations, module->lines);
     return gmon;

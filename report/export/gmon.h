@@ -8,3 +8,6 @@ Gmon *gmon_of_profile(const Profile *profile, const Counts *counts, uint32_t mod
 
 // The same, as a file.
 GBytes *gmon_export(const Profile *profile, const Counts *counts, uint32_t module);
+
+// Whether the module has the COFF symbols that gprof on its own needs.
+bool gprof_finds_symbols(const Module *module);

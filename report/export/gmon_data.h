@@ -20,7 +20,9 @@ typedef struct Gmon {
     char dimension[GMON_DIMENSION_SIZE + 1];
     uint32_t rate, bin_size;
     GArray *bins; // GmonCount
-    GArray *arcs; // GmonArc; a call from outside the module comes from its base address
+    // GmonArc. A call from outside the module comes from its base address. One with a count of 0 is
+    // no call: it leads from a function to code elsewhere that ran as part of it.
+    GArray *arcs;
     // GmonCount. Within a function, a count holds until the next record, which may be a 0.
     GArray *blocks;
     // The histogram's bounds if the file has the BSD layout, as MinGW's runtime writes; else 0.

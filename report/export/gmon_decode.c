@@ -61,7 +61,7 @@ static void read_arc(Gmon *gmon, Cursor *file, size_t count_width)
     GmonArc arc = {.from = take_word(gmon, file)};
     arc.to = take_word(gmon, file);
     arc.count = (uint32_t)take_number(file, count_width);
-    if (arc.count)
+    if (arc.to)
         g_array_append_val(gmon->arcs, arc);
 }
 

@@ -4,6 +4,7 @@
 #include "profile/format.h"
 #include "report/export/gmon.h"
 #include "report/symbols/cursor.h"
+#include "report/symbols/pieces.h"
 #include "report/text/text.h"
 
 static bool is_code(const PeImage *image, uint64_t address)
@@ -145,4 +146,31 @@ void gather_cold_parts(Gmon *gmon, const Symbols *symbols)
             arc->from = owner;
     }
     gmon_normalise(gmon);
+}
+
+static void add_revealed(GArray *pieces, const Symbols *symbols, uint64_t start, uint64_t entry)
+{
+    uint64_t base = symbols->image->base;
+    Piece piece = {start - base, .entry = start == entry ? 0 : entry - base,
+                   .witness = WITNESS_RUN};
+    if (is_code(symbols->image, start) && !symbols_extent(symbols, piece.start))
+        g_array_append_val(pieces, piece);
+}
+
+void gather_functions(Gmon *gmon, Symbols *symbols)
+{
+    g_autoptr(GArray) pieces = g_array_new(FALSE, FALSE, sizeof(Piece));
+    uint64_t entry = symbols->image->base + symbols->image->entry;
+    add_revealed(pieces, symbols, entry, entry);
+    guint calls = 0;
+    EACH(GmonArc, arc, gmon->arcs) {
+        uint64_t function = arc->count ? arc->to : arc->from;
+        add_revealed(pieces, symbols, function, function);
+        if (arc->count)
+            g_array_index(gmon->arcs, GmonArc, calls++) = *arc;
+        else
+            add_revealed(pieces, symbols, arc->to, function);
+    }
+    g_array_set_size(gmon->arcs, calls);
+    pieces_add(pieces, symbols);
 }

@@ -13,3 +13,7 @@ bool gather_add(Gmon *sum, const Gmon *run, const Symbols *symbols, GError **err
 
 // Moves the counts and calls of each cold part to its function's start.
 void gather_cold_parts(Gmon *gmon, const Symbols *symbols);
+
+// gprof gives code to the symbol before it. This adds to symbols the functions, and the parts of
+// functions, that only the run revealed, and takes the arcs that are no calls out of gmon.
+void gather_functions(Gmon *gmon, Symbols *symbols);

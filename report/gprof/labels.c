@@ -8,36 +8,6 @@
 
 #include <string.h>
 
-static void add_unknown(GArray *functions, const Symbols *symbols, uint64_t address)
-{
-    uint64_t rva = address - symbols->image->base;
-    if (pe_section_at(symbols->image, rva) && !symbols_extent(symbols, rva))
-        g_array_append_val(functions, ((Symbol){.rva = rva}));
-}
-
-// gprof gives code to the symbol before it. So whatever was called gets a symbol, and so does code
-// that ran beyond the known end of a function.
-static GArray *all_functions(const Symbols *symbols, const Gmon *gmon)
-{
-    uint64_t base = symbols->image->base;
-    GArray *functions = g_array_copy(symbols->functions);
-    add_unknown(functions, symbols, base + symbols->image->entry);
-    EACH(GmonArc, arc, gmon->arcs) {
-        add_unknown(functions, symbols, arc->to);
-    }
-    const Extent *passed = NULL;
-    EACH(GmonCount, block, gmon->blocks) {
-        const Extent *before = last_up_to(symbols->extents, block->address - base);
-        if (block->count && before && before != passed && before->end - before->start > 1 &&
-            block->address >= base + before->end) {
-            add_unknown(functions, symbols, block->address);
-            passed = before;
-        }
-    }
-    g_array_sort(functions, by_rva);
-    return functions;
-}
-
 // gprof does its own demangling of Itanium and Rust names, which its options control.
 static char *spelling(const Symbol *function, const Name *name)
 {
@@ -73,13 +43,12 @@ GArray *labels_for_gprof(const Symbols *symbols, const Gmon *gmon, bool cold_par
     if (gmon->arcs->len && g_array_index(gmon->arcs, GmonArc, 0).from == symbols->image->base)
         add_label(labels, 0, false, g_strdup("<other modules>"));
 
-    g_autoptr(GArray) found = all_functions(symbols, gmon);
+    GArray *found = symbols->functions;
     g_autoptr(GArray) names = name_functions(symbols, found);
     for (guint i = 0; i < found->len; i++) {
         const Symbol *function = &g_array_index(found, Symbol, i);
-        if (i == 0 || function[-1].rva != function->rva)
-            add_label(labels, function->rva, function->local,
-                      spelling(function, &g_array_index(names, Name, i)));
+        add_label(labels, function->rva, function->local,
+                  spelling(function, &g_array_index(names, Name, i)));
     }
     if (cold_parts)
         add_cold_parts(labels, symbols);

@@ -10,6 +10,6 @@ typedef struct Label {
     char *name;
 } Label;
 
-// Label records by RVA, in an array that owns their names: the module's functions, those that only
-// the run revealed, their cold parts if wanted, and last, one for the end of the code.
+// Label records by RVA, in an array that owns their names: the module's functions,
+// their cold parts if wanted, and last, one for the end of the code.
 GArray *labels_for_gprof(const Symbols *symbols, const Gmon *gmon, bool cold_parts);

@@ -73,15 +73,15 @@ static uint32_t locate(Reader *reader, uint64_t address, const DwarfRow *row)
     Location frames[MAX_INLINE_DEPTH]; // the innermost first
     Location *frame = frames;
     asection *section = section_at(reader->file, address);
-    if (!section ||
-        !bfd_find_nearest_line(reader->file, section, NULL, address - section->vma, &frame->file,
-                               &frame->inlined, &frame->line) ||
-        !frame->file)
-        return NO_INDEX;
+    bool found =
+        section && bfd_find_nearest_line(reader->file, section, NULL, address - section->vma,
+                                         &frame->file, &frame->inlined, &frame->line);
     frame->line = row->line;
-    if (row->file)
+    if (row->file || !found) // libbfd cannot read the ranges of Go's functions, for one
         frame->file = row->file;
-    while (frame + 1 < frames + MAX_INLINE_DEPTH &&
+    if (!frame->file)
+        return NO_INDEX;
+    while (found && frame + 1 < frames + MAX_INLINE_DEPTH &&
            bfd_find_inliner_info(reader->file, &frame[1].file, &frame[1].inlined, &frame[1].line))
         frame++;
 

@@ -19,7 +19,7 @@ typedef struct Unit {
     uint8_t instruction_size, line_range, opcode_base;
     int8_t line_base;
     Cursor operand_counts;
-    const char *first_file;
+    GPtrArray *files; // their paths; empty before DWARF 5
 } Unit;
 
 // A directory or a file.
@@ -51,40 +51,44 @@ static void read_field(const Unit *unit, Cursor *header, Cursor *format, Entry *
         entry->directory = number;
 }
 
-// Reads past a list of directories or files, and returns the wanted one.
-static Entry read_list(const Unit *unit, Cursor *header, uint64_t wanted)
+// Reads a list of directories or files, as Entry records.
+static GArray *read_list(const Unit *unit, Cursor *header)
 {
     unsigned field_count = take8(header);
     Cursor formats = *header;
     for (unsigned i = 0; i < 2 * field_count; i++)
         take_leb(header, false);
-    Entry found = {"", 0};
+    GArray *entries = g_array_new(FALSE, FALSE, sizeof(Entry));
     uint64_t count = take_leb(header, false);
-    for (uint64_t index = 0; field_count && index < count && header->left; index++) {
+    while (field_count && entries->len < count && header->left) {
         Entry entry = {"", 0};
         Cursor format = formats;
         for (unsigned i = 0; i < field_count; i++)
             read_field(unit, header, &format, &entry);
-        if (index == wanted)
-            found = entry;
+        g_array_append_val(entries, entry);
     }
-    return found;
+    return entries;
 }
 
-// Spelled as libbfd spells the others.
-static const char *first_file(const Unit *unit, Cursor header, LineTable *table)
+static const char *path_at(const GArray *entries, uint64_t index)
 {
-    Cursor directories = header;
-    const char *build = read_list(unit, &header, 0).path;
-    Entry file = read_list(unit, &header, 1);
-    const char *directory = read_list(unit, &directories, file.directory).path;
-    if (!*file.path)
-        return NULL;
-    g_autofree char *path = g_path_is_absolute(file.path) ? g_strdup(file.path)
-                            : g_path_is_absolute(directory)
-                                ? g_strjoin("/", directory, file.path, NULL)
-                                : g_strjoin("/", build, directory, file.path, NULL);
-    return line_table_text(table, path);
+    return index < entries->len ? g_array_index(entries, Entry, index).path : "";
+}
+
+// The paths are spelled as libbfd spells those of the places where functions were inlined.
+static void read_files(const Unit *unit, Cursor header, LineTable *table)
+{
+    g_autoptr(GArray) directories = read_list(unit, &header);
+    g_autoptr(GArray) files = read_list(unit, &header);
+    EACH(Entry, file, files) {
+        const char *directory = path_at(directories, file->directory);
+        g_autofree char *path =
+            g_path_is_absolute(file->path) ? g_strdup(file->path)
+            : g_path_is_absolute(directory)
+                ? g_strjoin("/", directory, file->path, NULL)
+                : g_strjoin("/", path_at(directories, 0), directory, file->path, NULL);
+        g_ptr_array_add(unit->files, (char *)line_table_text(table, path));
+    }
 }
 
 typedef struct State {
@@ -106,7 +110,8 @@ static void emit_row(Machine *machine, const Unit *unit)
     uint64_t start = last->address - machine->image->base;
     uint64_t end = machine->now.address - machine->image->base;
     if (machine->in_code && last->line && start < end && end <= machine->image->size) {
-        DwarfRow row = {start, end - start, last->line, last->file == 1 ? unit->first_file : NULL};
+        DwarfRow row = {start, end - start, last->line,
+                        last->file < unit->files->len ? unit->files->pdata[last->file] : NULL};
         g_array_append_val(machine->rows, row);
     }
     machine->last_row = machine->now;
@@ -181,7 +186,7 @@ static void read_unit(Machine *machine, Unit unit, Cursor body, LineTable *table
     if (header.failed || !unit.line_range)
         return;
     if (version >= 5)
-        unit.first_file = first_file(&unit, header, table);
+        read_files(&unit, header, table);
     run_program(machine, &unit, body);
 }
 
@@ -189,7 +194,8 @@ GArray *dwarf_rows(const DwarfSections *sections, const PeImage *image, LineTabl
 {
     Machine machine = {.image = image, .rows = g_array_new(FALSE, FALSE, sizeof(DwarfRow))};
     for (Cursor rest = sections->line; rest.left;) {
-        Unit unit = {.sections = sections, .offset_size = sizeof(uint32_t)};
+        g_autoptr(GPtrArray) files = g_ptr_array_new();
+        Unit unit = {.sections = sections, .files = files, .offset_size = sizeof(uint32_t)};
         uint64_t size = take32(&rest);
         if (size == UINT32_MAX) {
             unit.offset_size = sizeof(uint64_t);

@@ -20,7 +20,8 @@ enum { DW_LNE_end_sequence = 1, DW_LNE_set_address };
 typedef struct DwarfRow {
     uint32_t rva, size;
     uint32_t line;
-    const char *file; // only if it is DWARF 5's file 1, else NULL; belongs to the LineTable
+    const char
+        *file; // belongs to the LineTable; NULL before DWARF 5, where the path needs .debug_info
 } DwarfRow;
 
 typedef struct DwarfSections {

@@ -17,6 +17,8 @@ static int by_start_and_merit(const void *left, const void *right)
         return compare_numbers(a->start, b->start);
     if (a->witness != b->witness)
         return compare_numbers(a->witness, b->witness);
+    if (a->witness == WITNESS_RUN)
+        return compare_numbers(a->entry, b->entry);
     if (a->local != b->local)
         return compare_numbers(a->local, b->local);
     return compare_numbers(leading_underscores(a), leading_underscores(b));
@@ -38,7 +40,7 @@ static void merge_same_starts(GArray *pieces, const PeImage *image)
         }
         if (!kept->size)
             kept->size = piece->size;
-        if (!kept->entry)
+        if (!kept->entry && piece->witness != WITNESS_RUN)
             kept->entry = piece->entry;
         if (!kept->linker)
             kept->linker = piece->linker;
@@ -106,5 +108,27 @@ void pieces_combine(GArray *pieces, Symbols *symbols)
         Symbol function = {piece->start, piece->local, piece->size != 0, piece->linker,
                            piece->source};
         g_array_append_val(symbols->functions, function);
+    }
+}
+
+void pieces_add(GArray *pieces, Symbols *symbols)
+{
+    g_array_sort(pieces, by_start_and_merit);
+    merge_same_starts(pieces, symbols->image);
+    EACH(Piece, piece, pieces) {
+        if (!piece->entry)
+            g_array_append_val(symbols->functions, ((Symbol){.rva = piece->start}));
+    }
+    g_array_sort(symbols->functions, by_rva);
+    EACH(Piece, piece, pieces) {
+        Extent extent = {piece->start, symbols_code_end(symbols->image),
+                         piece->entry ? piece->entry : piece->start, 0};
+        if (symbols_function(symbols, extent.entry))
+            g_array_append_val(symbols->extents, extent);
+    }
+    g_array_sort(symbols->extents, by_rva);
+    for (guint i = 1; i < symbols->extents->len; i++) {
+        Extent *extent = &g_array_index(symbols->extents, Extent, i);
+        extent[-1].end = MIN(extent[-1].end, extent->start);
     }
 }

@@ -11,6 +11,7 @@ typedef enum Witness {
     WITNESS_PUBLIC,   // a PDB's public symbol
     WITNESS_EXPORT,
     WITNESS_UNWIND,
+    WITNESS_RUN, // where a recorded run called or jumped
 } Witness;
 
 typedef struct Piece {
@@ -29,3 +30,6 @@ void pieces_from_go(const Symbols *symbols, GArray *pieces);
 
 // Fills in the functions and extents. Reorders pieces.
 void pieces_combine(GArray *pieces, Symbols *symbols);
+
+// Adds pieces that lie outside all extents, afterwards. Each reaches to the next extent.
+void pieces_add(GArray *pieces, Symbols *symbols);

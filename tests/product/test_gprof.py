@@ -85,8 +85,9 @@ def test_every_report_is_right_for_a_static_function(arch: str, tmp_path: Path) 
 @both_arches
 def test_cold_parts_clones_and_callbacks(arch: str, tmp_path: Path) -> None:
     program = build(PROGRAMS / "parts.c", arch, ["-O2", "-g"])
-    profile = profiled(tmp_path, program)
-    assert flat(gprof(tmp_path, "-p", program)) == own_functions(profile)
+    for build_of_it in program, stripped(program, arch, tmp_path):
+        profile = profiled(tmp_path, build_of_it)
+        assert flat(gprof(tmp_path, "-p", build_of_it)) == own_functions(profile)
 
 
 @both_arches
