@@ -53,9 +53,7 @@ def test_every_iso_function_is_declared(arch: str, library: str, tmp_path: Path)
                                       text=True)
     imported = set(re.findall(r"^\t[0-9a-f]+\t +\d+  (\w+)$", imports, re.M))
     assert len(imported) > 150
-    declared = set(re.findall(r"\w+", peprof("check", "--list", cwd=tmp_path).stdout.decode()))
-    assert imported - declared == set()
-    peprof("check", "imports.exe", cwd=tmp_path)
+    peprof("check", "imports.exe", cwd=tmp_path)  # exits with 1, naming them, if any is lacking
 
 
 def test_math_does_not_come_from_the_host() -> None:
