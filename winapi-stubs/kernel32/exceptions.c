@@ -47,3 +47,6 @@ AS_IN_NTDLL(RtlRestoreContext)
 AS_IN_NTDLL(RtlUnwind)
 AS_IN_NTDLL(RtlUnwindEx)
 AS_IN_NTDLL(RtlVirtualUnwind)
+
+API_FORWARD("__C_specific_handler", "crt", "__C_specific_handler")
+API_FORWARD("_local_unwind", "crt", "_local_unwind")

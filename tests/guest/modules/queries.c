@@ -1,5 +1,5 @@
 // Finding modules and functions, and listing modules, for the program and Windows' own DLLs.
-// flags: -lpsapi
+// flags: -lpsapi -lntdll
 #define WIN32_LEAN_AND_MEAN
 #include <windows.h>
 
@@ -43,6 +43,28 @@ static void test_handles(void)
     FAILS(GetProcAddress(kernel32, "getlasterror"), ERROR_PROC_NOT_FOUND);
 }
 
+NTSTATUS NTAPI LdrLoadDll(WCHAR *path, ULONG *flags, UNICODE_STRING *name, HMODULE *module);
+NTSTATUS NTAPI LdrGetDllHandle(WCHAR *path, ULONG *flags, UNICODE_STRING *name, HMODULE *module);
+NTSTATUS NTAPI LdrGetProcedureAddress(HMODULE module, ANSI_STRING *name, ULONG ordinal,
+                                      void **address);
+NTSTATUS NTAPI LdrUnloadDll(HMODULE module);
+IMAGE_NT_HEADERS *NTAPI RtlImageNtHeader(HMODULE module);
+
+static void test_native_interface(void)
+{
+    UNICODE_STRING kernel32 = {16, 18, L"kernel32"}, absent = {12, 14, L"absent"};
+    HMODULE loaded, found;
+    void *address;
+    CHECK(LdrLoadDll(NULL, NULL, &kernel32, &loaded) == 0 &&
+          loaded == GetModuleHandleA("kernel32"));
+    CHECK(LdrGetDllHandle(NULL, NULL, &kernel32, &found) == 0 && found == loaded);
+    CHECK_EQ(LdrLoadDll(NULL, NULL, &absent, &found), (NTSTATUS)STATUS_DLL_NOT_FOUND);
+    CHECK_EQ(LdrGetProcedureAddress(loaded, &(ANSI_STRING){5, 6, "Sleep"}, 0, &address), 0);
+    CHECK(address == Sleep && LdrUnloadDll(loaded) == 0);
+    CHECK((char *)RtlImageNtHeader(PROGRAM) == (char *)PROGRAM + __ImageBase.e_lfanew);
+    CHECK(!RtlImageNtHeader((HMODULE)&absent));
+}
+
 static void test_file_names(void)
 {
     char path[MAX_PATH], cut[5];
@@ -53,7 +75,8 @@ static void test_file_names(void)
     CHECK(GetFileAttributesA(path) != INVALID_FILE_ATTRIBUTES);
     CHECK_EQ(GetModuleFileNameA(NULL, cut, sizeof cut), sizeof cut);
     CHECK_EQ(GetLastError(), ERROR_INSUFFICIENT_BUFFER);
-    CHECK(cut[4] == '\0' && strncmp(cut, path, 4) == 0);
+    // Like Windows XP, Wine does not terminate it.
+    CHECK((cut[4] == '\0' || under_wine()) && strncmp(cut, path, 4) == 0);
     CHECK_EQ(GetModuleBaseNameW(GetCurrentProcess(), NULL, name, MAX_PATH), 11);
     CHECK_WSTR(name, L"queries.exe");
 }
@@ -101,6 +124,7 @@ static void test_lists(void)
 int main(void)
 {
     test_handles();
+    test_native_interface();
     test_file_names();
     test_lists();
     return checks_done();

@@ -2,6 +2,7 @@
 #include "winapi-stubs/core/api.h"
 #include "winapi-stubs/crt/exceptions/cxx.h"
 #include "winapi-stubs/crt/exceptions/scopes.h"
+#include "winapi-stubs/ntdll/exceptions/guard.h"
 
 // Offsets from a function's node in the chain.
 enum { SAVED_SP = -8, POINTERS = -4, SCOPE_TABLE = 8, TRY_LEVEL = 12, FRAME_POINTER = 16 };
@@ -151,4 +152,17 @@ API(WINAPI, Void, _seh_longjmp_unwind4, (Ptr, buffer))
 {
     // The compiler passes the cookie's address as the first word of its own data.
     unwind_for_jump(call, buffer, guest_u32(call, buffer + JUMP_UNWIND_DATA));
+}
+
+// Builds its caller's frame: EBP, and below that a node in the chain for the handler in EAX.
+API(CDECL, Void, _EH_prolog)
+{
+    require_word_size(call, 4);
+    uint32_t frame[] = {guest_u32(call, call->sp), chain_head(call), call_register(call, RAX), -1,
+                        call_register(call, RBP)};
+    Ptr sp = call->sp + call->word - sizeof frame;
+    guest_write(call, sp, frame, sizeof frame);
+    chain_set_head(call, sp + call->word);
+    call_set_register(call, RBP, call->sp);
+    call_set_register(call, RSP, sp);
 }

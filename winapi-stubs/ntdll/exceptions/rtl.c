@@ -207,3 +207,8 @@ API(WINAPI, Uint, RtlCaptureStackBackTrace, (Uint, skip), (Uint, count), (Ptr, b
     guest_out_u32(call, hash, sum);
     return captured;
 }
+
+API_ALIAS("ZwContinue", "NtContinue")
+API_ALIAS("ZwRaiseException", "NtRaiseException")
+API_FORWARD("__C_specific_handler", "crt", "__C_specific_handler")
+API_FORWARD("_local_unwind", "crt", "_local_unwind")

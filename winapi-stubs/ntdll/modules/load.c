@@ -5,10 +5,6 @@
 #include "winapi-stubs/kernel32/files/path.h"
 #include "winapi-stubs/ntdll/modules/modules.h"
 
-#define STATUS_INVALID_IMAGE_FORMAT 0xc000007b
-#define STATUS_DLL_NOT_FOUND 0xc0000135
-#define STATUS_DLL_INIT_FAILED 0xc0000142
-
 // One load, with the dependencies that it brings. Binding runs no guest code.
 typedef struct Load {
     Call *call;

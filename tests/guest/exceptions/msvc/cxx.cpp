@@ -29,7 +29,6 @@ extern "C" {
 const char *__std_type_info_name(const void *data, void *list);
 bool __uncaught_exception();
 void set_terminate(void (*handler)());
-void _set_se_translator(void (*translator)(unsigned, void *));
 }
 
 struct Noisy {
