@@ -41,12 +41,13 @@ def test_every_iso_function_is_declared(arch: str, library: str, tmp_path: Path)
     archive = subprocess.check_output([tool(arch, "gcc"), f"-print-file-name=lib{library}.a"],
                                       text=True).strip()
     symbols = subprocess.check_output([tool(arch, "nm"), archive], text=True)
-    prefix = "__imp__" if arch == "i686" else "__imp_"
+    underscore = "_" if arch == "i686" else ""
+    prefix = f"__imp_{underscore}"
     names = set(re.findall(rf" I {prefix}(\w+)$", symbols, re.M)) & iso_functions(tmp_path)
     assert len(names) > 150
 
     # Linking resolves the library's aliases, such as time for _time64, to the names of exports.
-    subprocess.run([tool(arch, "ld"), "--entry=0x1000", "-o", tmp_path / "imports.exe",
+    subprocess.run([tool(arch, "ld"), f"--entry={underscore}abort", "-o", tmp_path / "imports.exe",
                     *(f"--undefined={prefix}{name}" for name in sorted(names)), archive],
                    check=True)
     imports = subprocess.check_output([tool(arch, "objdump"), "-p", tmp_path / "imports.exe"],
