@@ -12,7 +12,7 @@ static void full_paths(void)
         {"Q:x", "Q:\\x"},
         {"//host/share/../x", "\\\\host\\share\\x"},
         {"\\\\.\\pipe\\a/../b", "\\\\.\\pipe\\b"},
-        {"\\\\?\\C:\\a", "\\\\?\\C:\\a"},
+        {"\\\\?\\C:\\a. .", "\\\\?\\C:\\a"},
         {"nul", "\\\\.\\nul"},
         {"CON", "\\\\.\\CON"},
     };

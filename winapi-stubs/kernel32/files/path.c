@@ -84,13 +84,15 @@ uint32_t path_set_current_directory(Call *call, const char *path)
     return ERROR_SUCCESS;
 }
 
-char *path_full(Call *call, const char *path)
+static char *normalized(Call *call, const char *path, char *normalize(const char *, const char *))
 {
     if (!path || strlen(path) > MAX_PATH_BYTES)
         return NULL;
-    char *full = path_normalize(path_current_directory(call->process), path);
+    char *full = normalize(path_current_directory(call->process), path);
     return full ? call_keep(call, full, g_free) : NULL;
 }
+
+char *path_full(Call *call, const char *path) { return normalized(call, path, path_normalize); }
 
 static char *joined(Call *call, const char *directory, const char *separator, const char *name)
 {
@@ -150,7 +152,7 @@ static uint32_t locate_on_drive(Call *call, const char *rest, PathTarget *locati
 
 uint32_t path_locate(Call *call, const char *path, PathTarget *location)
 {
-    const char *full = path_full(call, path);
+    const char *full = normalized(call, path, path_normalize_to_open);
     if (!full)
         return ERROR_PATH_NOT_FOUND;
     char drive;

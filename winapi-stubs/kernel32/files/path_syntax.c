@@ -108,7 +108,7 @@ static char *fold(const char *path, bool trim)
     return g_string_free(folded, FALSE);
 }
 
-char *path_normalize(const char *directory, const char *path)
+static char *normalize(const char *directory, const char *path, bool trim)
 {
     if (!path[strspn(path, " ")])
         return NULL;
@@ -117,7 +117,17 @@ char *path_normalize(const char *directory, const char *path)
     if (device)
         return device;
     g_autofree char *absolute = make_absolute(directory, backslashed);
-    return fold(absolute, !is_verbatim(path));
+    return fold(absolute, trim);
+}
+
+char *path_normalize(const char *directory, const char *path)
+{
+    return normalize(directory, path, true);
+}
+
+char *path_normalize_to_open(const char *directory, const char *path)
+{
+    return normalize(directory, path, !is_verbatim(path));
 }
 
 // What follows a first part of this name; NULL if the first part is another.

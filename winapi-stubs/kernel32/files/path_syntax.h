@@ -27,6 +27,8 @@ const char *path_last_part(const char *path);
 // Makes a path absolute and folds it, as GetFullPathName does; g_free() it. directory is absolute,
 // with a drive letter. NULL for an empty or blank path.
 char *path_normalize(const char *directory, const char *path);
+// The same, but after \\?\ a name keeps its trailing dots and spaces, as it does for CreateFile.
+char *path_normalize_to_open(const char *directory, const char *path);
 
 // Takes a normalized path apart. For PATH_ON_DRIVE, drive gets the upper-case letter and rest what
 // follows the root; for PATH_PIPE, rest gets the pipe's name.
