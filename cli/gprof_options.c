@@ -109,7 +109,7 @@ GprofOptions *gprof_options_parse(char **words)
     memcpy(typed + 1, words, count * sizeof *words);
     char **line = typed;
     expandargv(&count, &line); // @FILE
-    g_auto(GStrv) expanded = line == typed ? NULL : line;
+    G_GNUC_UNUSED g_auto(GStrv) expanded = line == typed ? NULL : line;
 
     if (!read_options(options, count, line))
         return NULL;

@@ -41,9 +41,10 @@ CoffSection coff_section(Cursor file, const char *name)
         char spelled[NAME_SIZE + 1] = "";
         memcpy(spelled, take(&header, NAME_SIZE).at, NAME_SIZE);
         // A long name is "/OFFSET" into the strings, or is cut short.
-        if (spelled[0] == '/'
-                ? strcmp(string_at(tables.strings, g_ascii_strtoull(spelled + 1, NULL, 10)), name)
-                : strncmp(spelled, name, NAME_SIZE))
+        bool is_long = spelled[0] == '/';
+        const char *full =
+            is_long ? string_at(tables.strings, g_ascii_strtoull(spelled + 1, NULL, 10)) : spelled;
+        if (is_long ? strcmp(full, name) != 0 : strncmp(full, name, NAME_SIZE) != 0)
             continue;
         uint32_t size = take32(&header), rva = take32(&header), file_size = take32(&header);
         Cursor data = skipping(file, take32(&header));

@@ -11,7 +11,7 @@ from typing import Iterator
 import pytest
 
 from support import BUILD, PEPROF, build, exported, function, peprof, profiled
-from symbol_support import PROGRAMS, with_library
+from symbol_support import PROGRAMS, SAMPLES, with_library
 
 
 @pytest.fixture
@@ -123,3 +123,24 @@ def test_toggle_patterns_reach_dlls_and_warn_of_no_match(tmp_path: Path) -> None
                     program, cwd=tmp_path)
     assert result.stderr.count(b"matched no function") == 1 and b"'absent'" in result.stderr
     assert exported(tmp_path)["totals"]["instructions"] == inside
+
+
+def test_children_get_files_of_their_own(echo: Path, tmp_path: Path) -> None:
+    shutil.copy(echo, tmp_path)
+    said = peprof("echo.exe", "spawn", cwd=tmp_path).stderr
+    assert b"child 1, echo.exe" in said
+    assert sorted(path.name for path in tmp_path.glob("*.out*")) == [
+        "gmon.out", "gmon.out.1", "peprof.out", "peprof.out.1"]
+    peprof("record", "-o", "run-%c", "echo.exe", "spawn", cwd=tmp_path)
+    assert (tmp_path / "run-1").read_bytes() == (tmp_path / "peprof.out.1").read_bytes()
+
+
+def test_progress_shows_on_a_terminal(tmp_path: Path) -> None:
+    screen, terminal = os.openpty()
+    command = [PEPROF, build(SAMPLES / "queens.c"), "16"]
+    with subprocess.Popen(command, cwd=tmp_path, stderr=terminal, env={"TERM": "xterm"}) as run:
+        shown = os.read(screen, 200) if select.select([screen], [], [], 60)[0] else b""
+        run.kill()
+    os.close(screen)
+    os.close(terminal)
+    assert b" instructions" in shown

@@ -119,3 +119,18 @@ def test_microsoft_names(arch: str, tmp_path: Path) -> None:
     assert {"shapes::Square::area(void) const", "twice(int)"} <= names(tmp_path, "shapes.exe")
     without_llvm = peprof("shapes.exe", cwd=tmp_path, env={"PATH": str(tmp_path)})
     assert b"shapes::Square::area" in without_llvm.stderr
+
+
+@both_arches
+def test_a_label_is_a_function_only_if_it_is_called(arch: str, tmp_path: Path) -> None:
+    program = build(PROGRAMS / "labels.s", arch, ["-nostdlib", "-Wl,-e,start"])
+    profile = profiled(tmp_path, program)
+    assert (function(profile, "start")["self"], calls(profile, "start", "helper")) == (18, 5)
+
+
+def test_control_characters_in_names_never_reach_the_terminal(tmp_path: Path) -> None:
+    program = build(PARTS, "x86_64", ["-O2", "-g"])
+    binutil("x86_64", "objcopy", "--redefine-sym=main=\x1b[2J", program, "a.exe", cwd=tmp_path)
+    for said in (peprof("a.exe", "crash", cwd=tmp_path, status=139).stderr,
+                 peprof("gprof", "-b", "-p", "a.exe", cwd=tmp_path).stdout):
+        assert b"\\x1b[2J" in said and b"\x1b" not in said
