@@ -2,7 +2,7 @@
 #include "report/html/data.h"
 
 // More would only slow the page down: a screen shows a few thousand.
-enum { MAX_FRAMES = 40000 };
+enum { MAX_FRAMES = 20000 };
 
 static const Stack *stack_at(const Counts *counts, uint32_t index)
 {

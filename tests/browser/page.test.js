@@ -14,7 +14,17 @@ const browser = await chromium.launch({
   executablePath: process.env.CHROMIUM,
   args: ["--disable-gpu", "--disable-quic", "--disable-background-networking"],
 });
-const context = await browser.newContext({ viewport: { width: 1400, height: 900 } });
+// One tab serves all the tests, as a new one costs more than most of them do.
+const tab = await browser.newPage({ viewport: { width: 1400, height: 900 } });
+/** @type {string[]} */
+const trouble = [];
+tab.on("pageerror", (error) => trouble.push(error.message));
+tab.on("console", (message) => trouble.push(message.text()));
+tab.on("request", (request) => {
+  if (!request.isNavigationRequest() && !request.url().startsWith("data:")) {
+    trouble.push(request.url());
+  }
+});
 after(() => browser.close());
 
 /**
@@ -23,19 +33,9 @@ after(() => browser.close());
  */
 function pageTest(title, file, body) {
   test(title, async () => {
-    const page = await context.newPage();
-    const url = pathToFileURL(`${folder}/${file}`).href;
-    /** @type {string[]} */
-    const trouble = [];
-    page.on("pageerror", (error) => trouble.push(error.message));
-    page.on("console", (message) => trouble.push(message.text()));
-    page.on("request", (request) => {
-      if (request.url() !== url && !request.url().startsWith("data:")) trouble.push(request.url());
-    });
-    await page.goto(url);
-    await body(page);
-    assert.deepEqual(trouble, []);
-    await page.close();
+    await tab.goto(`${pathToFileURL(`${folder}/${file}`)}?${encodeURIComponent(title)}`);
+    await body(tab);
+    assert.deepEqual(trouble.splice(0), []);
   });
 }
 

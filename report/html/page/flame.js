@@ -1,13 +1,15 @@
 // The flame graph, drawn downwards from the root. Only frames wide enough to see become elements.
 import { addressOf, byId, element } from "peprof/dom.js";
 import { count, fraction, growth, share, sum } from "peprof/format.js";
-import { baseline, frames, framesLeftOut, matches, program, total } from "peprof/profile.js";
+import { baseline, frames, framesLeftOut, matches, modules, total } from "peprof/profile.js";
 
 /** @typedef {import("peprof/profile.js").Frame} Frame */
 
 const MIN_FRAME_PIXELS = 2;
 const MIN_LABEL_PIXELS = 24;
-const MODULE_HUES = [200, 140, 320, 90, 175, 240];
+// A module's frames are within HUE_RANGE of its hue. The costliest module has the first.
+const MODULE_HUES = [8, 195, 235, 315, 160, 75];
+const HUE_RANGE = 36;
 
 /** @param {string} text */
 function hash(text) {
@@ -25,8 +27,9 @@ function paint(box, { func, before, total: now }) {
   } else if (baseline !== null || !func || func.stub) {
     box.classList.add("plain");
   } else {
-    const hue = func.module === program ? 8 : MODULE_HUES[hash(func.module) % MODULE_HUES.length];
-    box.style.setProperty("--hue", String(hue + (hash(func.name) % 36)));
+    const rank = modules.findIndex(({ name }) => name === func.module);
+    const hue = MODULE_HUES.at(rank % MODULE_HUES.length) ?? 0;
+    box.style.setProperty("--hue", String(hue + (hash(func.name) % HUE_RANGE)));
   }
 }
 

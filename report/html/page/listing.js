@@ -14,11 +14,14 @@ import { functions } from "peprof/profile.js";
  * @property {string} [heading] to put above it
  */
 
+const ROWS_PER_BLOCK = 100;
+
 /** Scrolls a row's own pane, and not the page. @param {Element} row */
 export function centre(row) {
   const pane = row.closest(".scroll");
-  if (!pane || !(row instanceof HTMLElement)) return;
-  pane.scrollTop = row.offsetTop - pane.clientHeight / 2;
+  if (!pane) return;
+  const offset = row.getBoundingClientRect().top - pane.getBoundingClientRect().top;
+  pane.scrollTop += offset - pane.clientHeight / 2;
 }
 
 /** @param {Listing} listing @returns {Row[]} */
@@ -60,17 +63,35 @@ function drawRow({ cost, place, line, content, leader }, most) {
   return row;
 }
 
+/** The browser lays out only the blocks that are in view. @param {HTMLElement[]} rows */
+function inBlocks(rows) {
+  const blocks = [];
+  for (let start = 0; start < rows.length; start += ROWS_PER_BLOCK) {
+    const body = element("tbody", {}, ...rows.slice(start, start + ROWS_PER_BLOCK));
+    const block = element("div", { className: "block" }, element("table", {}, body));
+    block.style.setProperty("--rows", String(body.rows.length));
+    blocks.push(block);
+  }
+  return blocks;
+}
+
 /** @param {Row[]} rows @param {string} label */
 function pane(rows, label) {
   const most = rows.reduce((a, row) => (row.cost > a ? row.cost : a), 0n);
   const hottest = rows.find((row) => row.cost === most);
-  const body = element("tbody", {});
-  for (const row of rows) {
-    if (row.heading) body.append(element("tr", {}, element("th", { colSpan: 3 }, row.heading)));
-    body.appendChild(drawRow(row, most)).classList.toggle("hottest", row === hottest);
-  }
-  return element("div", { className: "scroll", tabIndex: 0, role: "region", ariaLabel: label },
-    element("table", { className: "listing" }, body));
+  const drawn = rows.flatMap((row) => {
+    const made = drawRow(row, most);
+    made.classList.toggle("hottest", row === hottest);
+    if (!row.heading) return [made];
+    return [element("tr", {}, element("th", { colSpan: 3 }, row.heading)), made];
+  });
+  const made = element("div",
+    { className: "scroll listing", tabIndex: 0, role: "region", ariaLabel: label },
+    ...inBlocks(drawn));
+  const widestPlace = rows.reduce((width, { place }) => Math.max(width, place.length), 0);
+  made.style.setProperty("--cost-width", `${count(most).length}ch`);
+  made.style.setProperty("--place-width", `${widestPlace}ch`);
+  return made;
 }
 
 /** @param {HTMLElement} own @param {HTMLElement} other */

@@ -56,15 +56,11 @@ function stubSection() {
 }
 
 function moduleSection() {
-  const rows = modules.map((module, index) => ({
-    ...module,
-    self: sum(functions.filter((func) => func.moduleIndex === index).map((func) => func.self)),
-  })).filter((row) => row.self);
   return section("Modules", new Table([
-    ...shareColumns("Self", (/** @type {typeof rows[0]} */ row) => row.self, total),
+    ...shareColumns("Self", (/** @type {typeof modules[0]} */ row) => row.self, total),
     textColumn("Module", (row) => row.name, "name"),
     textColumn("Names from", (row) => row.symbols, "quiet"),
-  ], rows).element);
+  ], modules).element);
 }
 
 function threadSection() {

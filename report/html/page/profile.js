@@ -12,7 +12,6 @@ import { byId } from "peprof/dom.js";
  * @property {number} index
  * @property {string} name
  * @property {string} module
- * @property {number} moduleIndex
  * @property {boolean} stub
  * @property {bigint} bytes that a stub moved, compared or allocated
  * @property {Cost | null} before in the baseline, if there is one
@@ -66,8 +65,8 @@ function readCost([calls, self, inclusive]) {
   return { calls: BigInt(calls), self: BigInt(self), inclusive: BigInt(inclusive) };
 }
 
-export const { command, warnings, advice, modules, threads, framesLeftOut } = stored;
-export const program = modules[0].name;
+export const { command, warnings, advice, threads, framesLeftOut } = stored;
+export const program = stored.modules[0].name;
 export const total = BigInt(stored.total);
 export const baseline = stored.baseline === null ? null : BigInt(stored.baseline);
 
@@ -75,9 +74,8 @@ export const baseline = stored.baseline === null ? null : BigInt(stored.baseline
 export const functions = stored.functions.map(([name, module, bytes, cost, before], index) => ({
   index,
   name,
-  module: modules[module].name,
-  moduleIndex: module,
-  stub: modules[module].stubs,
+  module: stored.modules[module].name,
+  stub: stored.modules[module].stubs,
   bytes: BigInt(bytes),
   before: before ? readCost(before) : null,
   ...readCost(cost),
@@ -99,6 +97,15 @@ export function arcsOf(func) {
 export function compare(a, b) {
   return a < b ? -1 : Number(a > b);
 }
+
+function readModules() {
+  const all = stored.modules.map((module) => ({ ...module, self: 0n }));
+  stored.functions.forEach(([, module], index) => (all[module].self += functions[index].self));
+  return all.filter(({ self }) => self).sort((a, b) => compare(b.self, a.self));
+}
+
+/** Those whose code ran, the costliest first. */
+export const modules = readModules();
 
 function readFrames() {
   /** @type {Frame} */

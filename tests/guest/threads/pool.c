@@ -105,6 +105,27 @@ static void timers_and_waits(void)
     CloseThreadpoolWait(wait);
 }
 
+static void WINAPI written(TP_CALLBACK_INSTANCE *instance, void *expected, void *overlapped,
+                           ULONG error, ULONG_PTR bytes, TP_IO *io)
+{
+    total = io && overlapped == expected && !error ? (LONG)bytes : -1;
+    SetEventWhenCallbackReturns(instance, done);
+}
+
+static void file_completions(void)
+{
+    OVERLAPPED overlapped = {0};
+    HANDLE file = CreateFileA("pool.tmp", GENERIC_WRITE, 0, NULL, CREATE_ALWAYS,
+                              FILE_FLAG_OVERLAPPED | FILE_FLAG_DELETE_ON_CLOSE, NULL);
+    TP_IO *io = CreateThreadpoolIo(file, written, &overlapped, NULL);
+    StartThreadpoolIo(io);
+    CHECK(WriteFile(file, "hello", 5, NULL, &overlapped) || GetLastError() == ERROR_IO_PENDING);
+    WaitForThreadpoolIoCallbacks(io, FALSE);
+    CHECK(await(done) == WAIT_OBJECT_0 && total == 5);
+    CloseHandle(file);
+    CloseThreadpoolIo(io);
+}
+
 static DWORD WINAPI set_event(void *event) { return SetEvent(event); }
 
 static void WINAPI fired(void *amount, BOOLEAN timed_out)
@@ -147,6 +168,7 @@ int main(void)
     work();
     done = new_event(FALSE);
     timers_and_waits();
+    file_completions();
     older_interface();
     return checks_done();
 }
