@@ -6,11 +6,10 @@
 #include "report/export/gmon.h"
 #include "report/symbols/search.h"
 
-#include <inttypes.h>
 #include <string.h>
 
-// Of a deep stack, only the two ends are shown.
-enum { INNER_FRAMES = 24, OUTER_FRAMES = 8 };
+// The collector sends only the innermost frames of a deep stack, so its depth is not known here.
+enum { MAX_FRAMES = 32 };
 
 static const Location *location_of(const Module *module, uint32_t index)
 {
@@ -48,14 +47,10 @@ static void print_thread(Printer *printer, const Profile *profile, const TraceFr
     }
     print_line(printer, STYLE_BOLD, "Thread %u%s%s:", frames->thread, name ? ", " : "",
                name ? name : "");
-    for (size_t i = 0; i < depth; i++) {
-        if (i == INNER_FRAMES && depth > INNER_FRAMES + OUTER_FRAMES + 1) {
-            size_t skipped = depth - INNER_FRAMES - OUTER_FRAMES;
-            print_line(printer, STYLE_DIM, "       ... %s more frames", figure_count(skipped).text);
-            i += skipped;
-        }
+    for (size_t i = 0; i < MIN(depth, MAX_FRAMES); i++)
         print_frame(printer, profile, &frames[i], i);
-    }
+    if (depth > MAX_FRAMES)
+        print_line(printer, STYLE_DIM, "       ... and more frames");
 }
 
 static void print_instruction(Printer *printer, const Profile *profile)
