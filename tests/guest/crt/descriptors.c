@@ -144,6 +144,9 @@ static void names(void)
     PUT_FILE(first, "");
     CHECK(_mktemp(second) && strcmp(first, second) != 0);
     CHECK(tmpnam(bytes) && strcmp(bytes, tmpnam(NULL)) != 0 && _access(bytes, 0) == -1);
+    CHECK(UCRT || strlen(bytes) < L_tmpnam);
+    FILE *file = fopen(bytes + (bytes[0] == '\\'), "w");
+    CHECK(file && fclose(file) == 0 && remove(bytes + (bytes[0] == '\\')) == 0);
     _putenv("TMP=");
     char *temporary = _tempnam("folder", "pre");
     CHECK(strstr(temporary, "folder\\pre"));

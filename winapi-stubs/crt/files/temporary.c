@@ -5,7 +5,12 @@
 #include "winapi-stubs/kernel32/files/path.h"
 #include "winapi-stubs/kernel32/files/tree.h"
 
-enum { MAX_NAME_UNITS = 260, NAME_NUMBERS = 0x100000, TEMPLATE_UNITS = 6 };
+enum {
+    MAX_NAME_UNITS = 260,
+    NAME_NUMBERS = 0x100000,
+    SHORT_NAME_NUMBERS = 0x10000,
+    TEMPLATE_UNITS = 6
+};
 
 // The processes of a session share one temporary directory.
 typedef struct Names {
@@ -20,20 +25,22 @@ THREAD_STATE(NameBuffer, name_buffer, NULL)
 
 static bool exists(Call *call, const char *path) { return !tree_info(call, path, &(FileInfo){0}); }
 
-static const char *unused_name(Call *call, const char *start)
+// If all of so many numbers are taken, the last name that it tried.
+static const char *unused_name(Call *call, const char *start, unsigned numbers)
 {
     const char *name;
+    unsigned tries = 0;
     do
-        name =
-            call_printf(call, "%s%x", start, ++names(call->process->session)->last % NAME_NUMBERS);
-    while (exists(call, name));
+        name = call_printf(call, "%s%x", start, ++names(call->process->session)->last % numbers);
+    while (exists(call, name) && ++tries < numbers);
     return name;
 }
 
-// msvcrt.dll's names are in the root, and must fit into 14 characters; so these go without a drive.
+// msvcrt.dll's L_tmpnam leaves room for only four digits. The drive must stay, as programs drop a
+// leading backslash from such a name.
 static const char *temporary_name(Call *call)
 {
-    return unused_name(call, call->ucrt ? PATH_TEMP "\\u" : strchr(PATH_TEMP "\\s", '\\'));
+    return unused_name(call, PATH_TEMP "\\", call->ucrt ? NAME_NUMBERS : SHORT_NAME_NUMBERS);
 }
 
 API_PAIR(CDECL, Int, tmpnam_s, _wtmpnam_s, (Ptr, buffer), (Word, capacity))
@@ -68,7 +75,7 @@ API_PAIR(CDECL, Str, _tempnam, _wtempnam, (Text, directory), (Text, prefix))
     // A prefix such as "NUL." makes every name exist.
     if (exists(call, call_printf(call, "%s%x", start, NAME_NUMBERS)))
         return 0;
-    return crt_malloc_text(call, unused_name(call, start), call->wide);
+    return crt_malloc_text(call, unused_name(call, start, NAME_NUMBERS), call->wide);
 }
 
 API(CDECL, Ptr, tmpfile)
