@@ -69,7 +69,7 @@ def test_spin_waits_end_and_the_seed_decides_the_schedule(program: Path, tmp_pat
 def test_a_deadlock_shows_every_stack(program: Path, tmp_path: Path) -> None:
     report = peprof("record", program, "deadlock", cwd=tmp_path, status=125).stderr.decode()
     assert "deadlock" in report
-    assert "lock_forwards" in report and "lock_backwards" in report
+    assert all(name in report for name in ["lock_forwards", "lock_backwards", "await_completion"])
     assert report.count("EnterCriticalSection") >= 2
     assert exported(tmp_path)["complete"] is False
 

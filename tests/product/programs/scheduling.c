@@ -99,8 +99,16 @@ static void spin(void)
 
 static CRITICAL_SECTION left, right;
 
+static DWORD WINAPI await_completion(void *port)
+{
+    OVERLAPPED_ENTRY entry;
+    ULONG count;
+    return GetQueuedCompletionStatusEx(port, &entry, 1, &count, INFINITE, FALSE);
+}
+
 static DWORD WINAPI lock_backwards(void *unused)
 {
+    CreateMutexA(NULL, TRUE, NULL);
     EnterCriticalSection(&right);
     EnterCriticalSection(&left);
     return 0;
@@ -111,7 +119,8 @@ static void lock_forwards(void)
     InitializeCriticalSection(&left);
     InitializeCriticalSection(&right);
     EnterCriticalSection(&left);
-    spawn(lock_backwards, NULL);
+    CloseHandle(spawn(lock_backwards, NULL));
+    CloseHandle(spawn(await_completion, CreateIoCompletionPort(INVALID_HANDLE_VALUE, NULL, 0, 0)));
     Sleep(1);
     EnterCriticalSection(&right);
 }

@@ -17,7 +17,13 @@ typedef struct Mutex {
     bool abandoned;
 } Mutex;
 
-THREAD_STATE(GQueue, owned_mutexes, NULL)
+static void forget_owner(GQueue *owned)
+{
+    for (GList *link; (link = g_queue_pop_head_link(owned));)
+        ((Mutex *)link->data)->owner = NULL;
+}
+
+THREAD_STATE(GQueue, owned_mutexes, forget_owner)
 
 static void disown(Mutex *mutex)
 {

@@ -22,8 +22,14 @@ typedef struct Timer {
     bool routine_due;
 } Timer;
 
+static void forget_thread(GQueue *timers)
+{
+    for (Timer *timer; (timer = g_queue_pop_head(timers));)
+        timer->thread = NULL;
+}
+
 // The timers whose completion routines a thread runs.
-THREAD_STATE(GQueue, routine_timers, g_queue_clear)
+THREAD_STATE(GQueue, routine_timers, forget_thread)
 
 uint64_t timer_next_tick(uint64_t due, uint32_t period_ms, uint64_t now)
 {

@@ -8,13 +8,30 @@
 
 // The wait that a thread is blocked in.
 typedef struct Wait {
+    Thread *thread;
     GPtrArray *objects; // on whose queues it is, with a reference each
     unsigned flags;
     bool takes;      // it ends by taking its objects, and has not done so yet
     uint32_t result; // once it has
 } Wait;
 
-static void wait_clear(Wait *wait) { g_clear_pointer(&wait->objects, g_ptr_array_unref); }
+static void leave_queues(Wait *wait)
+{
+    wait->takes = false;
+    if (!wait->objects)
+        return;
+    for (unsigned i = 0; i < wait->objects->len; i++)
+        g_queue_remove(&((Object *)wait->objects->pdata[i])->waiters, wait->thread);
+    g_ptr_array_set_size(wait->objects, 0);
+}
+
+// After a deadlock or at a limit, threads go without EVENT_THREAD_GONE.
+static void wait_clear(Wait *wait)
+{
+    leave_queues(wait);
+    g_clear_pointer(&wait->objects, g_ptr_array_unref);
+}
+
 THREAD_STATE(Wait, wait_of, wait_clear)
 
 static bool is_signaled(Object *object, Thread *thread)
@@ -46,17 +63,6 @@ static uint32_t try_wait(Thread *thread, Object *const *objects, unsigned count,
     return result;
 }
 
-static void leave_queues(Thread *thread)
-{
-    Wait *wait = wait_of(thread);
-    wait->takes = false;
-    if (!wait->objects)
-        return;
-    for (unsigned i = 0; i < wait->objects->len; i++)
-        g_queue_remove(&((Object *)wait->objects->pdata[i])->waiters, thread);
-    g_ptr_array_set_size(wait->objects, 0);
-}
-
 // Blocks once on the objects' queues. Returns WAIT_TIMEOUT unless object_signaled() ended the wait.
 static uint32_t block_on(Call *call, Object *const *objects, unsigned count, unsigned flags,
                          bool takes, uint64_t deadline)
@@ -64,6 +70,7 @@ static uint32_t block_on(Call *call, Object *const *objects, unsigned count, uns
     Wait *wait = wait_of(call->thread);
     if (!wait->objects)
         wait->objects = g_ptr_array_new_with_free_func(object_unref);
+    wait->thread = call->thread;
     wait->flags = flags;
     wait->takes = takes;
     wait->result = WAIT_TIMEOUT;
@@ -78,11 +85,11 @@ static uint32_t block_on(Call *call, Object *const *objects, unsigned count, uns
         deadline = apc_pending(call->thread) ? 0 : MIN(deadline, due);
     }
     thread_block(call, deadline);
-    leave_queues(call->thread);
+    leave_queues(wait);
     return wait->result;
 }
 
-API_ON(EVENT_THREAD_GONE, leave_wait) { leave_queues(call->thread); }
+API_ON(EVENT_THREAD_GONE, leave_wait) { leave_queues(wait_of(call->thread)); }
 
 void object_signaled(void *object)
 {
