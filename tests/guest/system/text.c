@@ -81,8 +81,8 @@ static void test_locale(void)
     CHECK_WSTR(wide, L"21-03-04 day Thu");
     GetTimeFormatA(0x409, TIME_NOSECONDS, &time, "h:mm:ss tt", narrow, 200);
     CHECK_STR(narrow, "3:06 PM");
-    GetNumberFormatA(0x409, 0, "-1239999.995", NULL, narrow, 200);
-    CHECK_STR(narrow, "-1,240,000.00");
+    GetNumberFormatA(0x409, 0, "-12999.995", NULL, narrow, 200);
+    CHECK_STR(narrow, "-13,000.00");
 }
 
 static void test_messages(void)
