@@ -14,7 +14,7 @@ IMAGE_SIZE, SUBSYSTEM, DIRECTORIES = (OPTIONAL + field for field in (56, 68, 112
 
 
 def program(arch: str = "x86_64") -> bytearray:
-    return bytearray(build(SOURCE, arch, ["-O0", "-s"]).read_bytes())
+    return bytearray(build(SOURCE, arch, ["-O0", "-s", "-lntdll"]).read_bytes())
 
 
 def header(image: bytearray) -> int:
@@ -65,7 +65,7 @@ def test_absent_program_and_directory(tmp_path: Path) -> None:
 
 
 def test_program_beyond_the_address_space_is_moved(tmp_path: Path) -> None:
-    moved = build(SOURCE, flags=["-O0", "-Wl,--image-base=0x7ff600000000"])
+    moved = build(SOURCE, flags=["-O0", "-lntdll", "-Wl,--image-base=0x7ff600000000"])
     assert b"checks passed" in peprof("record", "-q", moved, cwd=tmp_path).stdout
     image = bytearray(moved.read_bytes())
     image[header(image) + FLAGS] |= 1

@@ -100,7 +100,8 @@ def test_windows_dlls_beside_the_program_are_ignored(host: Path, tmp_path: Path)
 
 def test_runtime_is_replaced_only_through_dll_path(host: Path, tmp_path: Path) -> None:
     shutil.copy(host.parent / "refuses.dll", host.parent / "ucrtbase.dll")
-    program = shutil.copy(build(GUESTS / "modules" / "queries.c", runtime="ucrt"), host.parent)
+    built = build(GUESTS / "modules" / "queries.c", flags=["-lntdll"], runtime="ucrt")
+    program = shutil.copy(built, host.parent)
     peprof("record", program, cwd=tmp_path)
     result = peprof("record", "--dll-path", host.parent, program, cwd=tmp_path, status=126)
     assert b"ucrtbase.dll failed to initialise" in result.stderr
@@ -113,6 +114,21 @@ def test_missing_function_fails_only_when_called(tmp_path: Path) -> None:
     assert b"NoSuchFunction" in peprof("record", program, "x", cwd=tmp_path, status=125).stderr
     report = peprof("check", program, cwd=tmp_path, status=1).stdout.decode().splitlines()
     assert report[:-1] == ["lacking.exe needs kernel32.dll!NoSuchFunction, which peprof lacks"]
+
+
+def test_missing_delay_loaded_function_is_named(tmp_path: Path) -> None:
+    (tmp_path / "u.def").write_text("LIBRARY user32.dll\nEXPORTS\nNoSuchFunction\n")
+    subprocess.run(["llvm-dlltool", "-m", "i386:x86-64", "-d", "u.def", "-l", "u.lib"],
+                   cwd=tmp_path, check=True)
+    libgcc = subprocess.check_output([tool("x86_64", "gcc"), "-print-libgcc-file-name"], text=True)
+    flags = [str(tmp_path / "u.lib"), "-Wl,--delayload=user32.dll", f"-L{Path(libgcc).parent}"]
+    program = build(SOURCES / "lacking.c", flags=flags,
+                    compiler=["clang", "--target=x86_64-w64-mingw32", "-fuse-ld=lld"])
+    peprof("record", program, cwd=tmp_path)
+    assert b"user32.dll!NoSuchFunction" in peprof("record", program, "x", cwd=tmp_path,
+                                                  status=125).stderr
+    assert b"NoSuchFunction (delay-loaded)" in peprof("check", program, cwd=tmp_path,
+                                                      status=1).stdout
 
 
 def test_check_lists_the_supported_functions(tmp_path: Path) -> None:

@@ -2,8 +2,7 @@
 #include "winapi-stubs/core/api.h"
 #include "winapi-stubs/core/module.h"
 #include "winapi-stubs/ntdll/exceptions/unwind_info.h"
-
-#define STATUS_NO_MEMORY 0xc0000017
+#include "winapi-stubs/ntdll/status.h"
 
 enum { MAX_TABLES = 1 << 20, CALLBACK_ID_BITS = 3 };
 
@@ -128,7 +127,7 @@ API(WINAPI, Uint, RtlAddGrowableFunctionTable, (Ptr, handle), (Ptr, entries), (U
     Ptr id = (Ptr)++tables(call->process)->last_growable << 2 | 1;
     guest_set_word(call, handle, id);
     FunctionTable table = {id, base, end, entries, count, capacity, .sorted = true};
-    return add_table(call, table) ? 0 : STATUS_NO_MEMORY;
+    return add_table(call, table) ? 0 : status_from_error(ERROR_NOT_ENOUGH_MEMORY);
 }
 
 API(WINAPI, Void, RtlGrowFunctionTable, (Ptr, handle), (Uint, count))

@@ -2,6 +2,7 @@
 #include "winapi-stubs/core/check.h"
 
 #include "winapi-stubs/core/registry.h"
+#include "winapi-stubs/core/terminal.h"
 #include "winapi-stubs/ntdll/modules/search.h"
 
 #include <stdio.h>
@@ -29,19 +30,6 @@ static void found_free(void *pointer)
     dll_clear(&found->dll);
     g_clear_error(&found->error);
     g_free(found);
-}
-
-// Names come from the files, so they must not steer the terminal.
-static void print_line(FILE *stream, const char *line)
-{
-    g_autofree char *valid = g_utf8_make_valid(line, -1);
-    for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
-        if (g_unichar_iscntrl(g_utf8_get_char(at)))
-            fprintf(stream, "\\x%02x", g_utf8_get_char(at));
-        else
-            fwrite(at, 1, g_utf8_next_char(at) - at, stream);
-    }
-    fputc('\n', stream);
 }
 
 // Takes over the line.

@@ -1,8 +1,7 @@
 // Tells modules of their loading and unloading and of threads, under the loader lock.
 #include "winapi-stubs/core/api.h"
 #include "winapi-stubs/ntdll/modules/modules.h"
-
-#define STATUS_NO_MEMORY 0xc0000017
+#include "winapi-stubs/ntdll/status.h"
 
 typedef enum Reason {
     DLL_PROCESS_DETACH,
@@ -199,7 +198,7 @@ static void notify_all(Call *call, Reason reason)
 void modules_thread_attach(Call *call)
 {
     if (!tls_add_thread(call))
-        process_abort(call, ENDING_LIMIT, STATUS_LIMIT, STATUS_NO_MEMORY,
+        process_abort(call, ENDING_LIMIT, STATUS_LIMIT, status_from_error(ERROR_NOT_ENOUGH_MEMORY),
                       "a thread's local data does not fit into memory; see --max-memory");
     notify_all(call, DLL_THREAD_ATTACH);
 }
