@@ -27,8 +27,8 @@ static const struct {
     {X86_GRP_BMI, X86_GRP_BMI2, "logic"},       {X86_GRP_CMOV, X86_GRP_CMOV, "conditional"},
 };
 
-// Capstone has no groups for the base instruction set. These are prefixes of its Intel names,
-// each followed by a space.
+// Capstone has no groups for the base instruction set, nor for a few others. These are prefixes of
+// its Intel names, each followed by a space.
 static const struct {
     const char *prefixes, *name;
 } named_groups[] = {
@@ -41,6 +41,7 @@ static const struct {
     {"set ", "conditional"},
     {"nop endbr ", "no-op"},
     {"f wait ", "x87"},
+    {"cvt ", "SSE"},
 };
 
 Disassembler *disassembler_new(Syntax syntax)

@@ -100,7 +100,8 @@ static void put_file(GString *out, const Hit *first, const Hit *end)
 }
 
 // genhtml stops at a source that it cannot read, such as those of MinGW's runtime. So files that
-// are not on this machine are left out, unless none is.
+// are not on this machine are left out, unless the program's own are missing too: then no more
+// than system headers are found.
 bool export_lcov(const Export *export, GString *out, GError **error)
 {
     g_autoptr(GArray) chosen = functions_select(export->profile, NULL, export->module, error);
@@ -110,14 +111,17 @@ bool export_lcov(const Export *export, GString *out, GError **error)
     if (!hits->len)
         return refuse(error, "the profile has no line information; build the program with -g");
     g_autoptr(GString) absent = g_string_new(NULL);
+    bool has_sources = false;
     const Hit *first = records_at(hits, 0);
     EACH(Hit, hit, hits) {
         if (hit + 1 != hit_end && g_str_equal(hit[1].path, first->path))
             continue;
-        put_file(g_file_test(first->path, G_FILE_TEST_IS_REGULAR) ? out : absent, first, hit + 1);
+        bool found = g_file_test(first->path, G_FILE_TEST_IS_REGULAR);
+        has_sources |= found && !strstr(first->path, "/include/");
+        put_file(found ? out : absent, first, hit + 1);
         first = hit + 1;
     }
-    if (!out->len)
+    if (!has_sources)
         g_string_append_len(out, absent->str, (gssize)absent->len);
     return true;
 }

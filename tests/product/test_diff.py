@@ -84,6 +84,14 @@ def test_functions_come_and_go_and_runs_differ(runs: Path) -> None:
     assert result["notes"] == ["The arguments differ: '10', then 'never'."]
 
 
+def test_other_inputs_and_options_are_noted(runs: Path) -> None:
+    record(runs, "read", output="one", stdin=b"1")
+    record(runs, "read", output="two", stdin=b"2", options=("--seed", "5"))
+    options, inputs = compared(runs, "one", "two")["notes"]
+    assert options.startswith("The options differ") and "--seed" in options
+    assert inputs == "The inputs differ: <stdin>."
+
+
 def test_clones_count_as_their_function(runs: Path) -> None:
     profile = exported(runs, "base")
     result = json.loads(peprof("diff", "--format", "json", "cut", "base", cwd=runs,

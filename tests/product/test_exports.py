@@ -107,6 +107,11 @@ def test_genhtml_reads_the_line_counts(run: Path) -> None:
         in output(run, "genhtml", "-o", "coverage", "lcov")
 
 
+def test_lcov_keeps_the_lines_of_sources_that_are_gone(run: Path) -> None:
+    tracefile = text(run, "export", "--format", "lcov", "--remap-path", f"{SOURCE.parent}=/gone")
+    assert "SF:/gone/workload.c\n" in tracefile and "Source not found" in tracefile
+
+
 def test_a_profile_of_format_version_1_still_opens() -> None:
     """The fixture counts work() of samples/static_loop.c, built for x86-64 with -O0 -g."""
     folder = ROOT / "tests" / "fixtures"

@@ -9,12 +9,12 @@ SOURCE = ROOT / "tests" / "product" / "programs" / "workload.c"
 
 
 def record(cwd: Path, *arguments: Any, flags: tuple[str, ...] = (), arch: str = "x86_64",
-           options: tuple[str, ...] = (), output: str = "peprof.out", source: Path = SOURCE,
+           options: tuple[str, ...] = (), output: str = "peprof.out", stdin: bytes = b"",
            status: int = 0) -> None:
-    program = build(source, arch, ["-O0", "-g", "-DWIN32_LEAN_AND_MEAN", f"-I{ROOT}/include",
+    program = build(SOURCE, arch, ["-O0", "-g", "-DWIN32_LEAN_AND_MEAN", f"-I{ROOT}/include",
                                    *flags])
     peprof("record", "-q", "--no-gmon", "-o", output, *options, program, *arguments, cwd=cwd,
-           status=status)
+           status=status, input=stdin)
 
 
 def text(cwd: Path, *args: Any, status: int = 0) -> str:

@@ -1,5 +1,6 @@
 // Loops, calls and regions whose counts follow from the source. Macros and an argument vary them.
 #include <peprof.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -66,6 +67,8 @@ int main(int argc, char **argv)
     free(malloc(10000000));
     if (argc > 1 && strcmp(argv[1], "never") == 0)
         never();
+    else if (argc > 1 && strcmp(argv[1], "read") == 0)
+        sink = getchar();
     else if (argc > 1)
         sink = fibonacci(atoi(argv[1]));
     return 0;

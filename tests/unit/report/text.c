@@ -81,7 +81,7 @@ static void instructions_fall_into_their_groups(void **state)
         {"\x0f\x44\xc1", "cmove", "conditional"},
         {"\xd9\xfe", "fsin", "x87"},
         {"\x0f\xa2", "cpuid", "other"},
-        {"\xf2\x0f\x2a\xc1", "cvtsi2sd", "SSE"},
+        {"\xf2\x48\x0f\x2a\xc1", "cvtsi2sd", "SSE"},
         {"\x66\x48\x0f\x6e\xc1", "movq", "SSE"},
         {"\xf2\x48\x0f\x2c\xc1", "cvttsd2si", "SSE"},
         {"\x06", "(bad)", "other"},
