@@ -66,8 +66,7 @@ char **parse_command(const Usage *usage, const GOptionEntry *entries, const GOpt
 // The collector's own profiles, which have no names yet, are never stored.
 static bool has_names(Profile *profile)
 {
-    EACH(Function, function, profile->functions)
-    {
+    EACH(Function, function, profile->functions) {
         if (!function->name)
             return false;
         if (!function->origin)

@@ -30,6 +30,6 @@ int fail(int status, const char *format, ...) G_GNUC_PRINTF(2, 3);
 // Reads a stored profile, by default DEFAULT_PROFILE. Returns NULL after saying why it cannot.
 Profile *load_profile(const char *path);
 
-// Writes bytes to a file, or to stdout if path is NULL or "-". Returns 0, or EXIT_ERROR after saying
-// why it cannot.
+// Writes bytes to a file, or to stdout if path is NULL or "-". Returns 0, or EXIT_ERROR after
+// saying why it cannot.
 int deliver(const char *path, const GString *bytes);
