@@ -124,6 +124,8 @@ int collector_finish(Collector *collector)
     int signal = WTERMSIG(status);
     if (signal == SIGINT || signal == SIGTERM || (signal == SIGKILL && collector->interruptions))
         return fail(SIGNALLED + signal, "interrupted before there was a profile to write");
+    if (signal == SIGPIPE) // `peprof check` was writing to a reader that has had enough
+        return SIGNALLED + signal;
     if (signal == SIGKILL)
         return fail(STATUS_CANNOT_GO_ON, "internal error: the collector was killed; if memory ran "
                                          "out, --max-memory sets a limit");

@@ -3,23 +3,15 @@
 #include "profile/channel.h"
 #include "winapi-stubs/core/check.h"
 #include "winapi-stubs/core/session.h"
+#include "winapi-stubs/core/terminal.h"
 
 #include <stdio.h>
 #include <sys/resource.h>
 
-// The message may hold names from the program's file.
 static int report(const GError *error, int status)
 {
-    g_autofree char *message = g_utf8_make_valid(error->message, -1);
-    fputs("peprof: ", stderr);
-    for (const char *at = message; *at; at = g_utf8_next_char(at)) {
-        gunichar character = g_utf8_get_char(at);
-        if (g_unichar_iscntrl(character) && character != '\n')
-            fprintf(stderr, "\\x%02x", character);
-        else
-            fwrite(at, 1, g_utf8_next_char(at) - at, stderr);
-    }
-    fputc('\n', stderr);
+    g_autofree char *line = g_strconcat("peprof: ", error->message, NULL);
+    print_line(stderr, line);
     return status;
 }
 
