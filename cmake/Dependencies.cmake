@@ -28,9 +28,10 @@ dependency(bfd bfd.h libbfd.a $<$<BOOL:${sframe_LIBRARY}>:${sframe_LIBRARY}>
 
 # libunicorn.a holds its own g_* functions, which would displace GLib's. Linking it into one object
 # that exports little else than uc_* hides them. On the way, its calls of a few functions are sent
-# through emu/cpu_shortcuts.c.
+# through emu/cpu_wrappers.c.
 set(wrapped update_mxcsr_status float32_add float32_sub float32_mul float32_div
-            float64_add float64_sub float64_mul float64_div)
+            float64_add float64_sub float64_mul float64_div
+            floatx80_to_int32_round_to_zero floatx80_to_int64_round_to_zero)
 list(TRANSFORM wrapped APPEND _x86_64)
 list(TRANSFORM wrapped PREPEND --wrap= OUTPUT_VARIABLE wrap)
 list(TRANSFORM wrapped PREPEND --keep-global-symbol= OUTPUT_VARIABLE keep)

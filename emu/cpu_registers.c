@@ -91,7 +91,7 @@ static CpuState *state_alloc(Cpu *cpu)
 
 void cpu_init_registers(Cpu *cpu)
 {
-    cpu_init_shortcuts(cpu);
+    cpu_find_registers(cpu);
     cpu->initial = state_alloc(cpu);
     cpu->scratch = state_alloc(cpu);
     if (cpu->bits == 32)

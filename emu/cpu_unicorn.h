@@ -43,7 +43,7 @@ struct Cpu {
 
 void cpu_init_registers(Cpu *cpu);
 void cpu_init_floats(Cpu *cpu);
-void cpu_init_shortcuts(Cpu *cpu);
+void cpu_find_registers(Cpu *cpu);
 void cpu_init_identity(Cpu *cpu);
 
 void cpu_floats(Cpu *cpu, FloatState *floats);

@@ -5,6 +5,7 @@
 #include "winapi-stubs/core/session.h"
 #include "winapi-stubs/core/terminal.h"
 
+#include <locale.h>
 #include <stdio.h>
 #include <sys/resource.h>
 
@@ -46,8 +47,10 @@ int main(int count, char **words)
 {
     if (count > 1 && g_str_equal(words[1], "record"))
         return record(words + 2);
-    if (count > 1 && g_str_equal(words[1], "check"))
+    if (count > 1 && g_str_equal(words[1], "check")) {
+        setlocale(LC_CTYPE, "C.UTF-8"); // for GLib's --help
         return check_program(words + 2);
+    }
     fputs("peprof-collector is started by peprof; run that instead\n", stderr);
     return STATUS_CANNOT_GO_ON;
 }

@@ -145,6 +145,25 @@ static void mxcsr(void)
     }
 }
 
+// Sums of NaNs, and truncations that overflow.
+static void edges(void)
+{
+    for (int round = 0; round < 40; round++) {
+        uint64_t sum = next() | 0x7ff0000000000000, other = next() | 0x7ff0000000000000;
+        double left, right;
+        memcpy(&left, &sum, sizeof sum);
+        memcpy(&right, &other, sizeof other);
+        __asm__ volatile("addsd %1, %0" : "+x"(left) : "x"(right));
+        show("addsd", &left, sizeof left);
+        int64_t integers[2] = {0};
+        __asm__ volatile("fld %%st\n fisttpl %0\n fisttpll %1"
+                         : "+m"(integers[0]), "+m"(integers[1])
+                         : "t"(extended(28, 66))
+                         : "st");
+        show("fisttp", integers, sizeof integers);
+    }
+}
+
 int main(void)
 {
     INTEGER("cmpxchg %k1, %k2", ALL_FLAGS)
@@ -176,8 +195,10 @@ int main(void)
     INTEGER("lock cmpxchg16b %5", ALL_FLAGS)
 #endif
     VECTOR("phaddw %0, %0")
-    VECTOR("phaddd %1, %1") VECTOR("phsubsw %0, %0") VECTOR("phaddw %1, %0") STRING_MODE(0x00)
-        STRING_MODE(0x46) STRING_MODE(0x18) STRING_MODE(0x0c) STRING_MODE(0x7d) x87();
+    VECTOR("phaddd %1, %1")
+    VECTOR("phsubsw %0, %0") VECTOR("phaddw %1, %0") STRING_MODE(0x00) STRING_MODE(0x46)
+        STRING_MODE(0x18) STRING_MODE(0x0c) STRING_MODE(0x7d) x87();
     mxcsr();
+    edges();
     return 0;
 }

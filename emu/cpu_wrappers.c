@@ -1,4 +1,4 @@
-// Two ways around Unicorn's slowest paths, through functions of its own that the build wraps.
+// Functions of Unicorn's own that the build wraps, to get around slow paths and wrong results.
 #include "emu/cpu_unicorn.h"
 
 #include <float.h>
@@ -15,7 +15,7 @@ void __wrap_update_mxcsr_status_x86_64(void *state)
     update_mxcsr_status_x86_64(state);
 }
 
-void cpu_init_shortcuts(Cpu *cpu)
+void cpu_find_registers(Cpu *cpu)
 {
     enum { PROBE = 0x600df00d };
     unicorn_write(cpu, UC_X86_REG_MXCSR, 0);
@@ -29,6 +29,8 @@ void cpu_init_shortcuts(Cpu *cpu)
 // Once the inexact flag is set, an operation with the default rounding and a normal result can
 // raise nothing more, and IEEE 754 makes the host's result the right one. QEMU knows that too, but
 // makes four calls of the C library to find out. A zero that is exact is as good.
+//
+// Of two NaNs, SSE gives the first, where QEMU would choose as the x87 does.
 #define WRAP(name, Bits, Real, operator, smallest, largest, zero_is_exact)                         \
     Bits name##_x86_64(Bits left, Bits right, SoftFloatStatus *status);                            \
     Bits __wrap_##name##_x86_64(Bits left, Bits right, SoftFloatStatus *status)                    \
@@ -42,7 +44,7 @@ void cpu_init_shortcuts(Cpu *cpu)
                      !status->flush_inputs &&                                                      \
                      ((size > smallest && size <= largest) || (size == 0 && (zero_is_exact)))))    \
             return result.bits;                                                                    \
-        return name##_x86_64(left, right, status);                                                 \
+        return name##_x86_64(left, __builtin_isnan(a.value) ? left : right, status);               \
     }
 
 #define WRAP_ALL(prefix, Bits, Real, smallest, largest)                                            \
@@ -53,3 +55,21 @@ void cpu_init_shortcuts(Cpu *cpu)
 
 WRAP_ALL(float32, uint32_t, float, FLT_MIN, FLT_MAX)
 WRAP_ALL(float64, uint64_t, double, DBL_MIN, DBL_MAX)
+
+// fisttp gives the most negative integer for whatever does not fit, where QEMU saturates.
+typedef struct X87Number {
+    uint64_t significand;
+    uint16_t sign_exponent;
+} X87Number;
+
+#define WRAP_TRUNCATION(bits)                                                                      \
+    int##bits##_t floatx80_to_int##bits##_round_to_zero_x86_64(X87Number value, void *status);     \
+    int##bits##_t __wrap_floatx80_to_int##bits##_round_to_zero_x86_64(X87Number value,             \
+                                                                      void *status)                \
+    {                                                                                              \
+        int##bits##_t result = floatx80_to_int##bits##_round_to_zero_x86_64(value, status);        \
+        return (value.sign_exponent & 0x7fff) >= 0x3fff + (bits)-1 ? INT##bits##_MIN : result;     \
+    }
+
+WRAP_TRUNCATION(32)
+WRAP_TRUNCATION(64)
