@@ -55,7 +55,7 @@ typedef struct Ledger {
     GPtrArray *regions, *routines, *links, *nodes;
     PairTable routine_table, link_table, depth_table, children, roots, region_table;
     uint64_t max_stacks;
-    
+
     CodeFunction overflow; // the parent of stacks past the limit
     uint32_t mark;
 } Ledger;

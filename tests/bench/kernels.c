@@ -34,8 +34,11 @@ static uint32_t deep_calls(uint32_t scale)
 
 #define SIXTEEN(X, p)                                                                              \
     X(p##0)                                                                                        \
-    X(p##1) X(p##2) X(p##3) X(p##4) X(p##5) X(p##6) X(p##7) X(p##8) X(p##9) X(p##a) X(p##b)        \
-        X(p##c) X(p##d) X(p##e) X(p##f)
+    X(p##1)                                                                                        \
+    X(p##2)                                                                                        \
+    X(p##3)                                                                                        \
+    X(p##4) X(p##5) X(p##6) X(p##7) X(p##8) X(p##9) X(p##a) X(p##b) X(p##c) X(p##d) X(p##e)        \
+        X(p##f)
 #define SIXTY_FOUR(X) SIXTEEN(X, 0x1) SIXTEEN(X, 0x2) SIXTEEN(X, 0x3) SIXTEEN(X, 0x4)
 #define DEFINE(n)                                                                                  \
     FUNCTION uint32_t callee_##n(uint32_t x) { return x * (n) + (x >> (n) % 13); }

@@ -196,8 +196,9 @@ int main(void)
 #endif
     VECTOR("phaddw %0, %0")
     VECTOR("phaddd %1, %1")
-    VECTOR("phsubsw %0, %0") VECTOR("phaddw %1, %0") STRING_MODE(0x00) STRING_MODE(0x46)
-        STRING_MODE(0x18) STRING_MODE(0x0c) STRING_MODE(0x7d) x87();
+    VECTOR("phsubsw %0, %0")
+    VECTOR("phaddw %1, %0")
+    STRING_MODE(0x00) STRING_MODE(0x46) STRING_MODE(0x18) STRING_MODE(0x0c) STRING_MODE(0x7d) x87();
     mxcsr();
     edges();
     return 0;

@@ -10,7 +10,8 @@ def test_relocatable(tmp_path: Path) -> None:
     tree = (tmp_path / "first").rename(tmp_path / "moved here")
     hello = build(ROOT / "tests" / "programs" / "hello.c")
     assert subprocess.check_output([tree / "bin/peprof", "-q", hello], cwd=tmp_path) == b"hello\r\n"
-    libraries = subprocess.check_output(["ldd", tree / "libexec/peprof/peprof-collector"], text=True)
+    collector = tree / "libexec/peprof/peprof-collector"
+    libraries = subprocess.check_output(["ldd", collector], text=True)
     assert f"{tree}/libexec/peprof/libopenlibm" in libraries and str(BUILD) not in libraries
     assert (tree / "include/peprof.h").exists() and (tree / "share/doc/peprof/copyright").exists()
     assert "\\-\\-toggle\\-collect" in (tree / "share/man/man1/peprof.1").read_text()

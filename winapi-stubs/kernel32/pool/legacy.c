@@ -135,11 +135,11 @@ API(WINAPI, Bool, DeleteTimerQueueEx, (Handle, queue), (Handle, completion))
         return fail(call, ERROR_INVALID_HANDLE);
     const GArray *ids = jobs_of_group(call, queue);
     EACH(Ptr, id, ids)
-    job_close(call->process, job_by_id(call->process, *id));
+        job_close(call->process, job_by_id(call->process, *id));
     // Where an event is to tell of the callbacks' end, waiting for it here is a legal schedule.
     if (completion)
         EACH(Ptr, id, ids)
-    job_await(call, *id);
+            job_await(call, *id);
     return !completion || completion == INVALID_HANDLE_VALUE ||
            wait_signal_handle(call, completion);
 }
