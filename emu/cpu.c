@@ -18,8 +18,7 @@ enum { CODE_BUFFER_BYTES = 256 << 20 };
 
 enum { THUNK_AREA_BYTES = 16 << 20 };
 
-// The size at which the TLB starts, and past which it is not worth growing.
-enum { FIRST_TLB_ENTRIES = 256, MOST_TLB_ENTRIES = 1 << 21 };
+enum { FIRST_TLB_ENTRIES = 256 };
 
 static bool refuse_page(Cpu *cpu, Address page, uc_mem_type access)
 {
@@ -108,16 +107,14 @@ void cpu_free(Cpu *cpu)
     g_free(cpu);
 }
 
-// Unicorn resizes its TLB only when it is flushed, and then at most doubles it.
+// Unicorn resizes its TLB only when it is flushed, and then at most doubles it. Flushing ever
+// more rarely lets it grow, at a cost in proportion to the misses so far.
 static void grow_tlb(Cpu *cpu)
 {
     if (cpu->fills < cpu->fills_before_growth)
         return;
     cpu->fills = 0;
-    if (cpu->fills_before_growth < MOST_TLB_ENTRIES)
-        cpu->fills_before_growth += cpu->fills_before_growth / 2;
-    else
-        cpu->fills_before_growth *= 2;
+    cpu->fills_before_growth += cpu->fills_before_growth / 4;
     cpu_forget_rights(cpu);
 }
 

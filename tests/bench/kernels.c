@@ -32,14 +32,9 @@ static uint32_t deep_calls(uint32_t scale)
     return sum;
 }
 
-#define SIXTEEN(X, p)                                                                              \
-    X(p##0)                                                                                        \
-    X(p##1)                                                                                        \
-    X(p##2)                                                                                        \
-    X(p##3)                                                                                        \
-    X(p##4) X(p##5) X(p##6) X(p##7) X(p##8) X(p##9) X(p##a) X(p##b) X(p##c) X(p##d) X(p##e)        \
-        X(p##f)
-#define SIXTY_FOUR(X) SIXTEEN(X, 0x1) SIXTEEN(X, 0x2) SIXTEEN(X, 0x3) SIXTEEN(X, 0x4)
+#define FOUR(X, p) X(p##0) X(p##1) X(p##2) X(p##3)
+#define SIXTEEN(X, p) FOUR(X, p##0) FOUR(X, p##1) FOUR(X, p##2) FOUR(X, p##3)
+#define SIXTY_FOUR(X) SIXTEEN(X, 1) SIXTEEN(X, 2) SIXTEEN(X, 3) SIXTEEN(X, 4)
 #define DEFINE(n)                                                                                  \
     FUNCTION uint32_t callee_##n(uint32_t x) { return x * (n) + (x >> (n) % 13); }
 #define LIST(n) callee_##n,
