@@ -1,22 +1,10 @@
-// A process's command line, and how arguments are joined into one and split out of it.
+// A process's command line.
 #pragma once
 
 #include "winapi-stubs/core/call.h"
+#include "winapi-stubs/kernel32/command_line_syntax.h"
 
 // In UTF-8, lasting as long as the process.
 const char *command_line_of(Process *process);
 // The same in guest memory, at the same address each time.
 Ptr command_line_in_guest(Call *call, bool wide);
-
-// The splitters differ only in what "" means inside quotes: always one quote character, but...
-typedef enum QuoteRule {
-    QUOTES_STAY_OPEN, // the UCRT
-    QUOTES_CLOSE,     // msvcrt.dll and CommandLineToArgvW
-} QuoteRule;
-
-// The arguments, up to a NULL, for g_strfreev(). If quoted is not NULL, it gets a byte for each,
-// which is 1 if the argument starts with a quote, so that its wildcards are not to be expanded.
-char **command_line_split(const char *line, QuoteRule rule, GByteArray *quoted);
-
-// A line that splits into these arguments under either rule, with no wildcards left to expand.
-char *command_line_join(char *const *arguments);
