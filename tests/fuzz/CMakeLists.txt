@@ -1,0 +1,32 @@
+# libFuzzer harnesses, for scripts/fuzz.
+if(NOT CMAKE_C_COMPILER_ID MATCHES Clang OR NOT PEPROF_SANITIZE)
+  message(FATAL_ERROR "The fuzzers need Clang and PEPROF_SANITIZE; scripts/fuzz sets both")
+endif()
+
+foreach(library profile loader report)
+  target_compile_options(${library} PRIVATE -fsanitize=fuzzer-no-link)
+endforeach()
+
+# Makes fuzz_NAME of NAME.c and the other arguments: libraries, or files of winapi-stubs/.
+function(fuzzer name)
+  add_executable(fuzz_${name} ${name}.c)
+  foreach(item ${ARGN})
+    if(TARGET ${item})
+      target_link_libraries(fuzz_${name} PRIVATE ${item})
+    else()
+      target_sources(fuzz_${name} PRIVATE ${PROJECT_SOURCE_DIR}/winapi-stubs/${item})
+    endif()
+  endforeach()
+  target_compile_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer -no-pie)
+  target_link_libraries(fuzz_${name} PRIVATE PkgConfig::GLIB m)
+endfunction()
+
+fuzzer(pe report)
+fuzzer(pdb report)
+fuzzer(profile report)
+fuzzer(gmon report)
+fuzzer(command_line kernel32/command_line_syntax.c)
+fuzzer(path kernel32/files/path_syntax.c)
+fuzzer(printf crt/format/dialect.c crt/format/print.c crt/format/print_float.c)
+fuzzer(scanf crt/format/dialect.c crt/format/scan.c crt/parse_float.c)

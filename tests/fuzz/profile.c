@@ -1,0 +1,131 @@
+// A stored profile's body, as it is under the checksum and the compression, and every view,
+// exporter, comparison and sum of one that is accepted.
+#include "profile/format.h"
+#include "profile/schema.h"
+#include "profile/varint.h"
+#include "report/diff/diff.h"
+#include "report/export/export.h"
+#include "report/merge/merge.h"
+#include "report/views/views.h"
+#include "tests/fuzz/fuzz.h"
+
+enum { TOP = 5 };
+
+// What the commands require of a profile beyond its soundness.
+static bool has_names(Profile *profile)
+{
+    EACH(Function, function, profile->functions) {
+        if (!function->name)
+            return false;
+        if (!function->origin)
+            function->origin = function->name;
+    }
+    return true;
+}
+
+// So that no input makes the views read a file outside the working directory.
+static void drop_source_folders(Profile *profile)
+{
+    EACH(Module, module, profile->modules) {
+        EACH(Location, location, module->locations) {
+            for (const char *separator; (separator = strpbrk(location->file, "/\\"));)
+                location->file = separator + 1;
+        }
+    }
+}
+
+static void check_round_trip(const Profile *profile)
+{
+    g_autoptr(GBytes) stored = profile_encode(profile);
+    g_autoptr(Profile) copy =
+        profile_decode(g_bytes_get_data(stored, NULL), g_bytes_get_size(stored), NULL);
+    g_assert(copy);
+    g_autoptr(GString) body = body_encode(profile), copied = body_encode(copy);
+    g_assert(g_string_equal(body, copied));
+}
+
+static void run_views(const View *view)
+{
+    static void (*const views[])(const View *) = {
+        view_heading, view_functions, view_graph,   view_lines,   view_blocks, view_mix,
+        view_api,     view_threads,   view_regions, view_modules, view_advice};
+    for (size_t i = 0; i < G_N_ELEMENTS(views); i++)
+        views[i](view);
+    view_annotation(view, &(Annotation){.source_only = false});
+    view_annotation(view, &(Annotation){.source_only = true});
+    view_summary(view->printer, view->profile);
+}
+
+static void run_exporters(const Export *export)
+{
+    g_autofree char *list = export_format_names();
+    g_auto(GStrv) names = g_strsplit(list, ", ", 0);
+    for (char **name = names; *name; name++) {
+        g_autoptr(GString) out = g_string_new(NULL);
+        g_autoptr(GError) error = NULL;
+        g_assert(export_format(*name)->write(export, out, &error) || error);
+    }
+}
+
+static void compare_with_double(const Profile *profile, Printer *printer)
+{
+    g_autoptr(Profile) sum = profiles_merge(profile, profile, NULL);
+    g_assert(!sum || profile_is_sound(sum));
+    g_autoptr(Diff) diff = diff_new(profile, sum ? sum : profile, NULL, NULL);
+    g_auto(Gate) gate = {0};
+    if (!diff || !gate_parse(&gate, "1", NULL, NULL) || !diff_judge(diff, &gate, NULL))
+        return;
+    diff_print(diff, false, TOP, printer);
+    diff_print(diff, true, TOP, printer);
+}
+
+static void check_safe_for_terminal(const GString *text)
+{
+    g_assert(g_utf8_validate_len(text->str, text->len, NULL));
+    g_assert(!strpbrk(text->str, "\a\b\r\033\177"));
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    Profile *whole = profile_decode(data, size, NULL);
+    g_clear_pointer(&whole, profile_free);
+    g_autoptr(Profile) profile = body_decode(data, size);
+    if (!profile || !profile_is_sound(profile) || !has_names(profile))
+        return 0;
+    check_round_trip(profile);
+    drop_source_folders(profile);
+    g_autoptr(Sources) sources = sources_new(NULL, NULL, 0, NULL);
+    g_auto(Printer) printer = {g_string_new(NULL), false};
+    View view = {profile, &profile->counts, .top = TOP, .sources = sources, .printer = &printer};
+    if (profile->regions->len && size % 2) {
+        const Region *region = &g_array_index(profile->regions, Region, 0);
+        view.counts = &region->counts;
+        view.region = region->name;
+    }
+    run_views(&view);
+    run_exporters(&(Export){profile, view.counts, view.region, NULL, profile, sources});
+    compare_with_double(profile, &printer);
+    check_safe_for_terminal(printer.text);
+    return 0;
+}
+
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
+
+// Changing bytes seldom makes a large number and leaves the rest in step. So half of the time this
+// replaces one number by another that is next to a power of two.
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+    if (!size || g_rand_boolean(random))
+        return LLVMFuzzerMutate(data, size, max_size);
+    static const uint64_t powers[] = {1, 1 << 6, 1ULL << 31, 1ULL << 32, 1ULL << 48, 1ULL << 63, 0};
+    uint64_t number = powers[g_rand_int(random) % G_N_ELEMENTS(powers)] - g_rand_boolean(random);
+    size_t start = g_rand_int(random) % size, end = start;
+    while (end < size && data[end++] & 0x80)
+        continue;
+    g_autoptr(GString) body = g_string_new_len((const char *)data, start);
+    append_varint(body, number);
+    g_string_append_len(body, (const char *)data + end, size - end);
+    memcpy(data, body->str, MIN(body->len, max_size));
+    return MIN(body->len, max_size);
+}

@@ -1,0 +1,65 @@
+#!/bin/bash
+# Makes each fuzzer's first inputs from the samples, in seeds/NAME/ of the working directory.
+#   tests/fuzz/seeds.sh PEPROF
+set -euo pipefail
+root=$(cd "$(dirname "$0")/../.." && pwd)
+peprof=$1
+mkdir -p seeds/{pe,pdb,profile,gmon,command_line,path,printf,scanf}
+cp "$root"/samples/*.c "$root/tests/programs/regions.c" . # for the views to show
+
+# Without the C runtime's start-up code a program is small, so most mutations hit something.
+bare=(-nostdlib -Dmain=start -D__USE_MINGW_ANSI_STDIO=0 -I"$root/include")
+echo '1 RCDATA { "numbered" } NAME TYPE { "named" }' >resources.rc
+# The start of Go's function table for x86-64, with one function.
+cat >go.s <<'EOF'
+.section .rdata
+.long 0xfffffff1, 0x08010000
+.quad 1, 0, 0, 72, 0, 0, 0, 80
+.ascii "main.go\0"
+.long 0, 12, 16, 0, 0
+EOF
+
+# record NAME
+record() {
+    "$peprof" record -q -o "$1.out" --gmon "seeds/gmon/$1" "$1.exe" >/dev/null ||
+        [ -s "$1.out" ]
+    tail -c +29 "$1.out" | zstd -dq >"seeds/profile/$1" # what follows the header
+}
+
+for arch in x86_64 i686; do
+    gcc=$arch-w64-mingw32-gcc
+    entry=$([ $arch = i686 ] && echo _start || echo start)
+    $arch-w64-mingw32-windres resources.rc resources.o
+    $gcc "${bare[@]}" -e "$entry" -O2 -g queens.c go.s -lmsvcrt -o "seeds/pe/$arch.exe"
+    $gcc "${bare[@]}" -e "$entry" -O1 -gdwarf-4 -shared -Wl,--build-id static_loop.c resources.o \
+        -lmsvcrt -o "seeds/pe/$arch.dll"
+    $gcc -O1 -s queens.c -o "seeds/pe/$arch-whole.exe"
+
+    clang --target=$arch-w64-mingw32 "${bare[@]}" -Wl,-e,"$entry" -O2 -g -gcodeview -fuse-ld=lld \
+        -Wl,--pdb=queens.pdb queens.c -lmsvcrt -o queens.exe
+    cat queens.exe queens.pdb >"seeds/pdb/$arch"
+
+    $gcc "${bare[@]}" -e "$entry" -O1 -g static_loop.c -lmsvcrt -o "loop-$arch.exe"
+    record "loop-$arch"
+    $gcc "${bare[@]}" -e "$entry" -O1 -g regions.c -lkernel32 -o "regions-$arch.exe"
+    record "regions-$arch"
+    $gcc -O1 -pg queens.c -o "bsd-$arch.exe"
+    "$peprof" record -q --no-gmon "bsd-$arch.exe" 4 >/dev/null
+    mv gmon.out "seeds/gmon/bsd-$arch"
+done
+"$peprof" record -q --no-gmon --max-instructions 1000 loop-x86_64.exe 2>/dev/null || [ $? = 124 ]
+tail -c +29 peprof.out | zstd -dq >seeds/profile/incomplete
+
+# texts NAME TEXT...
+texts() {
+    local i
+    for ((i = 2; i <= $#; i++)); do printf %s "${!i}" >"seeds/$1/$i"; done
+}
+texts command_line 'queens.exe 8' '"C:\a b\c.exe" "x \"y\"" a\\\\"b c" """" *.c'
+texts path $'C:\\work\\..\\samples\\queens.c\n*.?' $'../a. /./b..\n<">' '\\?\C:\a\b.' 'c:nul' \
+    '\\.\pipe\name' '\\server\share\..\x' '\??\UNC\a\b' 'COM1:' 'CONOUT$' \
+    '\\?\Volume{70657072-6f66-4000-8000-000000000001}\a'
+texts printf $'#$%u %-08.3lld %#x %p %n\n1234567812345678' $'/!%*.*f %.20e %#g %A\n\1\1' \
+    $'\3\3%2$s %1$I64u %3$wZ %4$C\n1234567812345678' $'\3\1%f %a %.0g\n\377\377\377\377\377\377\357\177'
+texts scanf $'#@%d %5s %*[^,-/],%c%n\n-12 queens a,b' $'\3@%lf %f %g %i\n0x1.8p3 -1e-40 nan(a) 0x1f' \
+    $'\23\4%ls %3C %I64x %p\nabc d\303\251f ffff 10'
