@@ -99,18 +99,25 @@ static inline void counter_set_budget(Counter *counter, int64_t budget)
     counter->budget = budget;
 }
 
-// Counts an arrival if that is simple and within the budget.
-static inline bool counter_arrive_quickly(Counter *counter, uint64_t key)
+HOT_INLINE bool counter_take_shortcut(Counter *counter, Shortcut *shortcut)
 {
-    Shortcut *shortcuts = counter->run->shortcuts;
-    Shortcut *shortcut = &shortcuts[shortcuts[0].key != key];
     int64_t budget = counter->budget - shortcut->instructions;
-    if (G_UNLIKELY(shortcut->key != key || budget < 0))
+    if (G_UNLIKELY(budget < 0))
         return false;
     shortcut->count++;
     counter->budget = budget;
     counter->run = shortcut->to;
     return true;
+}
+
+// Counts an arrival if that is simple and within the budget. Branches beat an index here: the host
+// predicts them from the guest's branch, and so need not wait for the key.
+HOT_INLINE bool counter_arrive_quickly(Counter *counter, uint64_t key)
+{
+    Shortcut *shortcuts = counter->run->shortcuts;
+    if (G_LIKELY(shortcuts[0].key == key))
+        return counter_take_shortcut(counter, &shortcuts[0]);
+    return shortcuts[1].key == key && counter_take_shortcut(counter, &shortcuts[1]);
 }
 
 // These account for the way to a translation, and return the run to enter. The first two take only
