@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 
 // The 64-bit space is far smaller than Windows', but holds the addresses that runtimes ask for.
-#define SPACE_64 ((Address)1 << 40)
+#define SPACE_64 ((Address)1 << 42)
 #define SPACE_32 ((Address)1 << 32)
 #define TOP_32 ((Address)0x7fff0000)
 
