@@ -41,8 +41,9 @@ static Gmon *read_runs(char **paths, const Symbols *symbols, GError **error)
 
 static bool write_gmon(const char *path, const Gmon *gmon, GError **error)
 {
-    g_autoptr(GBytes) bytes = gmon_encode(gmon);
-    return output_write(path, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error);
+    g_autoptr(GBytes) bytes = gmon_encode(gmon, error);
+    return bytes &&
+           output_write(path, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error);
 }
 
 // The path of a file that gprof inherits, and that vanishes however peprof ends.

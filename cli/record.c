@@ -80,6 +80,17 @@ static char *save(Recording *recording, const char *pattern, const Profile *prof
     return NULL;
 }
 
+static char *save_gmon(Recording *recording, const Profile *profile, unsigned child)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GBytes) bytes = gmon_export(profile, &profile->counts, 0, &error);
+    if (bytes)
+        return save(recording, recording->options->gmon, profile, child, bytes);
+    say("%s", error->message);
+    recording->failed = true;
+    return NULL;
+}
+
 static void warn_of_unmatched(const Recording *recording, Printer *printer)
 {
     for (size_t i = 0; recording->options->toggle_collect[i]; i++)
@@ -100,10 +111,8 @@ static void deliver_profile(Recording *recording, Profile *profile, unsigned chi
         g_autoptr(GBytes) bytes = profile_encode(profile);
         output = save(recording, options->output, profile, child, bytes);
     }
-    if (options->gmon && (!child || !output_is_stream(options->gmon))) {
-        g_autoptr(GBytes) bytes = gmon_export(profile, &profile->counts, 0);
-        gmon = save(recording, options->gmon, profile, child, bytes);
-    }
+    if (options->gmon && (!child || !output_is_stream(options->gmon)))
+        gmon = save_gmon(recording, profile, child);
 
     g_auto(Printer) printer = printer_for(stderr);
     print_ending(&printer, profile);

@@ -12,6 +12,9 @@
 #define IS_EARLIER(Type, records, index)                                                           \
     ((index) == NO_INDEX || (index) < (size_t)(record - (Type *)(void *)(records)->data))
 
+// The tables that are searched by RVA.
+#define IS_IN_ORDER(records) ((void *)record == (records)->data || record[-1].rva <= record->rva)
+
 static bool block_is_sound(const Block *block)
 {
     uint64_t size = 0;
@@ -41,8 +44,10 @@ static bool counts_are_sound(const Counts *counts, uint32_t functions)
 static bool module_is_sound(const Module *module)
 {
     REQUIRE(Location, module->locations, IS_EARLIER(Location, module->locations, record->caller))
-    REQUIRE(LineRange, module->lines, record->location < module->locations->len)
-    return module->kind <= MODULE_GENERATED;
+    REQUIRE(LineRange, module->lines,
+            record->location < module->locations->len && IS_IN_ORDER(module->lines))
+    REQUIRE(Code, module->code, IS_IN_ORDER(module->code))
+    return module->kind <= MODULE_GENERATED && (module->bits == 32 || module->bits == 64);
 }
 
 bool profile_is_sound(const Profile *profile)

@@ -144,10 +144,10 @@ Gmon *gmon_of_profile(const Profile *profile, const Counts *counts, uint32_t ind
     return gmon;
 }
 
-GBytes *gmon_export(const Profile *profile, const Counts *counts, uint32_t module)
+GBytes *gmon_export(const Profile *profile, const Counts *counts, uint32_t module, GError **error)
 {
     g_autoptr(Gmon) gmon = gmon_of_profile(profile, counts, module);
-    return gmon_encode(gmon);
+    return gmon_encode(gmon, error);
 }
 
 bool export_gmon(const Export *export, GString *out, GError **error)
@@ -159,7 +159,9 @@ bool export_gmon(const Export *export, GString *out, GError **error)
         if (module->kind != MODULE_IMAGE)
             continue;
         if (!export->module || module_matches(module, export->module)) {
-            g_autoptr(GBytes) bytes = gmon_export(profile, export->counts, i);
+            g_autoptr(GBytes) bytes = gmon_export(profile, export->counts, i, error);
+            if (!bytes)
+                return false;
             g_string_append_len(out, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
             return true;
         }

@@ -6,8 +6,8 @@
 // For one MODULE_IMAGE of a named profile. counts is the profile's own or a region's.
 Gmon *gmon_of_profile(const Profile *profile, const Counts *counts, uint32_t module);
 
-// The same, as a file.
-GBytes *gmon_export(const Profile *profile, const Counts *counts, uint32_t module);
+// The same, as a file. It fails as gmon_encode() does.
+GBytes *gmon_export(const Profile *profile, const Counts *counts, uint32_t module, GError **error);
 
 // Whether the module has the COFF symbols that gprof on its own needs.
 bool gprof_finds_symbols(const Module *module);

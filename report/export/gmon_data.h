@@ -45,8 +45,8 @@ static inline void gmon_count(GArray *counts, uint64_t address, uint64_t count)
 // The last of the sorted counts at or below an address, or NULL.
 const GmonCount *gmon_count_up_to(const GArray *counts, uint64_t address);
 
-// Takes a normalised Gmon.
-GBytes *gmon_encode(const Gmon *gmon);
+// Takes a normalised Gmon. NULL with the cause if its counts would need too large a file.
+GBytes *gmon_encode(const Gmon *gmon, GError **error);
 
 // Reads gprof's own layout or the BSD one, and normalises it. An error reads on from a file's name.
 Gmon *gmon_decode(GBytes *bytes, unsigned bits, GError **error);

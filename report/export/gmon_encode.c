@@ -4,10 +4,12 @@
 
 #include "report/symbols/cursor.h"
 #include "report/symbols/search.h"
+#include "report/text/text.h"
 
 #include <string.h>
 
-enum { MAX_BIN = UINT16_MAX, BIN_BYTES = 2, HEADER_BYTES = 41 };
+enum { MAX_BIN = UINT16_MAX, BIN_BYTES = 2, HEADER_BYTES = 41, ARC_BYTES = 21, BLOCK_BYTES = 16 };
+enum { MAX_FILE_SIZE = 1 << 30 };
 // gprof searches all ranges for each record and symbol, so one more is worth this many bytes.
 enum { RANGE_PENALTY = 1024 };
 
@@ -78,10 +80,15 @@ static GArray *choose_ranges(GArray *bins, uint32_t bin_size)
     return ranges;
 }
 
+static uint64_t bins_in(const Range *range, const Gmon *gmon)
+{
+    return (range->last->address - range->first->address) / gmon->bin_size + 1;
+}
+
 static void put_range(GByteArray *out, const Gmon *gmon, const char *dimension, const Range *range)
 {
     uint64_t low = range->first->address;
-    uint64_t width = (range->last->address - low) / gmon->bin_size + 1;
+    uint64_t width = bins_in(range, gmon);
     for (uint64_t repeat = 0; repeat < range->repeats; repeat++) {
         put_number(out, GMON_TAG_HISTOGRAM, 1);
         put_number(out, low, gmon->bits / 8);
@@ -103,19 +110,6 @@ static void put_range(GByteArray *out, const Gmon *gmon, const char *dimension, 
     }
 }
 
-// gprof refuses to report without a histogram and an arc, so there is always one of each.
-static void put_histogram(GByteArray *out, const Gmon *gmon)
-{
-    Histogram histogram = scaled_histogram(gmon);
-    g_autoptr(GArray) bins = histogram.bins;
-    if (!bins->len)
-        gmon_count(bins, 0, 0);
-    g_autoptr(GArray) ranges = choose_ranges(bins, gmon->bin_size);
-    EACH(Range, range, ranges) {
-        put_range(out, gmon, histogram.dimension, range);
-    }
-}
-
 static void put_arc(GByteArray *out, const Gmon *gmon, GmonArc arc)
 {
     do {
@@ -128,9 +122,15 @@ static void put_arc(GByteArray *out, const Gmon *gmon, GmonArc arc)
     } while (arc.count);
 }
 
+// gprof sign-extends them.
+static uint64_t largest_block_count(const Gmon *gmon)
+{
+    return gmon->bits == 64 ? UINT64_MAX : INT32_MAX;
+}
+
 static void put_blocks(GByteArray *out, const Gmon *gmon)
 {
-    uint64_t largest = gmon->bits == 64 ? UINT64_MAX : INT32_MAX; // gprof sign-extends them
+    uint64_t largest = largest_block_count(gmon);
     g_autoptr(GByteArray) records = g_byte_array_new();
     EACH(GmonCount, block, gmon->blocks) {
         uint64_t left = block->count;
@@ -145,13 +145,44 @@ static void put_blocks(GByteArray *out, const Gmon *gmon)
     g_byte_array_append(out, records->data, records->len);
 }
 
-GBytes *gmon_encode(const Gmon *gmon)
+// An upper bound on the bytes of the records, which may well pass 64 bits.
+static double size_of_records(const Gmon *gmon, GArray *ranges)
 {
+    double size = 0;
+    EACH(Range, range, ranges) {
+        size += range->repeats * (HEADER_BYTES + (double)bins_in(range, gmon) * BIN_BYTES);
+    }
+    EACH(GmonArc, arc, gmon->arcs) {
+        size += ((double)arc->count / UINT32_MAX + 1) * ARC_BYTES;
+    }
+    EACH(GmonCount, block, gmon->blocks) {
+        size += ((double)block->count / largest_block_count(gmon) + 1) * BLOCK_BYTES;
+    }
+    return size;
+}
+
+// gprof refuses to report without a histogram and an arc, so there is always one of each.
+GBytes *gmon_encode(const Gmon *gmon, GError **error)
+{
+    Histogram histogram = scaled_histogram(gmon);
+    g_autoptr(GArray) bins = histogram.bins;
+    if (!bins->len)
+        gmon_count(bins, 0, 0);
+    g_autoptr(GArray) ranges = choose_ranges(bins, gmon->bin_size);
+    if (size_of_records(gmon, ranges) > MAX_FILE_SIZE) {
+        refuse(error,
+               "the counts are too large for gmon.out, which would take over %d GiB; "
+               "`peprof report` shows them",
+               MAX_FILE_SIZE >> 30);
+        return NULL;
+    }
     GByteArray *out = g_byte_array_new();
     g_byte_array_append(out, (const uint8_t *)GMON_MAGIC, strlen(GMON_MAGIC));
     put_number(out, GMON_VERSION, 4);
     g_byte_array_append(out, gmon->build, sizeof gmon->build); // spare bytes, to gprof
-    put_histogram(out, gmon);
+    EACH(Range, range, ranges) {
+        put_range(out, gmon, histogram.dimension, range);
+    }
     EACH(GmonArc, arc, gmon->arcs) {
         put_arc(out, gmon, *arc);
     }

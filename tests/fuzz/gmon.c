@@ -15,7 +15,9 @@ static void read_and_write(GBytes *file, unsigned bits)
     g_assert(!gmon != !error);
     if (!gmon)
         return;
-    g_autoptr(GBytes) written = gmon_encode(gmon);
+    g_autoptr(GBytes) written = gmon_encode(gmon, NULL);
+    if (!written)
+        return;
     g_autoptr(Gmon) copy = gmon_decode(written, bits, NULL);
     g_assert(copy);
     check_same(gmon->arcs, copy->arcs);

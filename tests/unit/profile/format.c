@@ -35,6 +35,7 @@ static Profile *random_profile(int seed)
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     Profile *profile = profile_new();
     Module *module = profile_add_module(profile, "caf\xe9.exe", MODULE_IMAGE);
+    module->bits = 64;
     module->base = any(random);
     module->digest = digest_of(&seed, sizeof seed);
     g_ptr_array_add(profile->arguments, "");
@@ -133,12 +134,45 @@ static void a_changed_body_is_refused_or_safe_to_use(void **state)
     assert_in_range(accepted, 1, MUTATIONS - 1);
 }
 
+static void assert_unsound(const Profile *profile)
+{
+    g_autoptr(GBytes) bytes = profile_encode(profile);
+    assert_refused(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), "do not fit together");
+}
+
+static void a_module_of_no_known_width_is_refused(void **state)
+{
+    (void)state;
+    g_autoptr(Profile) profile = random_profile(0);
+    static const uint32_t widths[] = {0, 16, 63, 128, UINT32_MAX};
+    for (size_t i = 0; i < G_N_ELEMENTS(widths); i++) {
+        profile_module(profile, 0)->bits = widths[i];
+        assert_unsound(profile);
+    }
+}
+
+static void lines_or_code_out_of_order_are_refused(void **state)
+{
+    (void)state;
+    g_autoptr(Profile) profile = random_profile(0);
+    Module *module = profile_module(profile, 0);
+    g_array_append_vals(module->lines, ((LineRange[]){{8, 1, 0}, {4, 1, 0}}), 2);
+    assert_unsound(profile);
+    g_array_set_size(module->lines, 1);
+    assert_true(profile_is_sound(profile));
+    const uint8_t ret = 0xc3;
+    g_array_append_vals(module->code, ((Code[]){{8, 1, 8, &ret}, {4, 1, 4, &ret}}), 2);
+    assert_unsound(profile);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_profile_comes_back_unchanged),
         cmocka_unit_test(every_cut_and_every_changed_byte_is_refused),
         cmocka_unit_test(a_changed_body_is_refused_or_safe_to_use),
+        cmocka_unit_test(a_module_of_no_known_width_is_refused),
+        cmocka_unit_test(lines_or_code_out_of_order_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
