@@ -39,7 +39,11 @@ void counter_init(Counter *counter, Memory *memory, Cpu *cpu, unsigned bits, uin
         .edges = g_ptr_array_new(),
         .stints = g_ptr_array_new(),
         .region = &counter->ledger.collected,
-        .translations = {memory, cpu, &counter->map, bits, stop_trusting},
+        .translations = {.memory = memory,
+                         .cpu = cpu,
+                         .map = &counter->map,
+                         .bits = bits,
+                         .on_suspect = stop_trusting},
     };
     ledger_init(&counter->ledger, max_stacks);
     code_map_init(&counter->map);

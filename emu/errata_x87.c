@@ -51,7 +51,7 @@ static void partial_remainder(Cpu *cpu, bool nearest)
             rest = fmodf128(x, scalbnf128(y, difference - (32 + difference % 32)));
             conditions = C2;
         } else {
-            uint64_t quotient = (unsigned __int128)(fabsf128((x - rest) / y) + 0.5);
+            uint64_t quotient = (unsigned __int128)roundf128(fabsf128((x - rest) / y));
             conditions =
                 (quotient & 1 ? C1 : 0) | (quotient & 2 ? C3 : 0) | (quotient & 4 ? C0 : 0);
         }
