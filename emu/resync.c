@@ -1,11 +1,14 @@
 // Unwinding the shadow stack, and following programs that switch stacks themselves, as Go does.
 //
 // Frames of a stack that the program leaves are parked under the stack pointer with which it will
-// come back: that of a return from the top one. Stacks are told apart by their reservations.
+// come back: that of a return from the top one. Stacks are told apart by their reservations, and
+// where that is not enough, by the return addresses that they hold.
 #include "emu/resync.h"
 
 // Past this, coroutines that will never be resumed are assumed to be among the parked.
 enum { MAX_PARKED = 1 << 18 };
+// How many of the parked are tried for a stack that was moved while it was parked.
+enum { MAX_TRIED = 1 << 12 };
 
 void resync_init(Counter *counter)
 {
@@ -48,6 +51,45 @@ static const Frame *top_of(const GArray *frames)
     return &g_array_index(frames, Frame, frames->len - 1);
 }
 
+// Whether the guest's stack, moved by shift, holds the return addresses of these frames. That of
+// the top one lies below the stack pointer, and is not moved along.
+static bool intact(const Counter *counter, const Frame *first, const Frame *top, Address shift)
+{
+    for (const Frame *frame = top; frame >= first; frame--) {
+        if (frame->tail || frame->caller == counter->nowhere || (shift && frame->sp == top->sp))
+            continue;
+        const void *held =
+            memory_view(counter->translations.memory, frame->sp + shift, counter->word, MAY_READ);
+        if (!held || memcmp(held, &frame->caller->end, counter->word) != 0)
+            return false;
+    }
+    return true;
+}
+
+// The lowest of the frames that are on one stack with top.
+static Frame *first_of_stack(const Counter *counter, Frame *top)
+{
+    Frame *first = top;
+    while (first - 1 > counter->shadow->frames &&
+           (first->tail || same_stack(counter, top->sp, first[-1].sp)))
+        first--;
+    return first;
+}
+
+// Parks a copy of one stack's frames, and returns its key. They may be out of date, if another
+// thread has gone on with that stack; then they do not replace what that thread parked.
+static Address park_copy(Counter *counter, const Frame *first, const Frame *top)
+{
+    Address key = top->sp + counter->word;
+    if (g_hash_table_contains(counter->parked, GSIZE_TO_POINTER(key)) &&
+        !intact(counter, first, top, 0))
+        return key;
+    GArray *frames = g_array_sized_new(false, false, sizeof(Frame), top - first + 1);
+    g_array_append_vals(frames, first, top - first + 1);
+    g_hash_table_insert(counter->parked, GSIZE_TO_POINTER(key), frames);
+    return key;
+}
+
 // Parks all frames, each stack's on their own. Returns the key of those that would return to
 // address, or 0.
 static Address park(Counter *counter, Address address)
@@ -57,14 +99,8 @@ static Address park(Counter *counter, Address address)
     if (g_hash_table_size(counter->parked) > MAX_PARKED)
         g_hash_table_remove_all(counter->parked);
     while (shadow_depth(shadow) > 0) {
-        Frame *top = shadow->top, *first = top;
-        while (first - 1 > shadow->frames &&
-               (first->tail || same_stack(counter, top->sp, first[-1].sp)))
-            first--;
-        GArray *frames = g_array_sized_new(false, false, sizeof(Frame), top - first + 1);
-        g_array_append_vals(frames, first, top - first + 1);
-        Address key = top->sp + counter->word;
-        g_hash_table_insert(counter->parked, GSIZE_TO_POINTER(key), frames);
+        Frame *top = shadow->top, *first = first_of_stack(counter, top);
+        Address key = park_copy(counter, first, top);
         if (top->caller->end == address)
             returning = key;
         while (shadow->top >= first)
@@ -98,6 +134,40 @@ static bool parked_for(const Counter *counter, Address sp, Address address)
     return frames && top_of(frames)->caller->end == address;
 }
 
+// Whether the frames parked under key return to address from a copy of their stack at sp.
+static bool moved_to(const Counter *counter, Address key, Address sp, Address address)
+{
+    if (!parked_for(counter, key, address))
+        return false;
+    const GArray *frames = g_hash_table_lookup(counter->parked, GSIZE_TO_POINTER(key));
+    return intact(counter, &g_array_index(frames, Frame, 0), top_of(frames), sp - key);
+}
+
+// The key of the frames that return to address with sp, or 0. likely is tried first.
+static Address find_parked(const Counter *counter, Address sp, Address address, Address likely)
+{
+    if (parked_for(counter, sp, address))
+        return sp;
+    if (moved_to(counter, likely, sp, address))
+        return likely;
+    GHashTableIter parked;
+    void *key;
+    g_hash_table_iter_init(&parked, counter->parked);
+    for (int tried = 0; tried < MAX_TRIED && g_hash_table_iter_next(&parked, &key, NULL); tried++)
+        if (moved_to(counter, GPOINTER_TO_SIZE(key), sp, address))
+            return GPOINTER_TO_SIZE(key);
+    return 0;
+}
+
+// Whether an exception's handler has sent the thread to the start of a function. That is as good as
+// a call, even on another stack: it is how Go turns a fault into a panic.
+static bool diverted(const Counter *counter, const Translation *target)
+{
+    const Place *place = &target->place;
+    return counter->run == counter->nowhere && place->function &&
+           place->rva == place->function->rva;
+}
+
 // The topmost frame whose return address is still on the stack of sp; NULL if none is.
 static Frame *survivor(const Counter *counter, Address sp)
 {
@@ -129,10 +199,8 @@ void resync(Counter *counter, const Translation *target)
     } else if (frame && (resumes(frame, target) || same_stack(counter, sp, shadow->top->sp))) {
         while (shadow->top > frame)
             shadow_pop(shadow, counter_clock(counter));
-    } else {
-        Address key = park(counter, target->address);
-        if (parked_for(counter, sp, target->address))
-            key = sp;
+    } else if (!diverted(counter, target)) {
+        Address key = find_parked(counter, sp, target->address, park(counter, target->address));
         if (key)
             unpark(counter, key, sp);
     }
@@ -143,4 +211,17 @@ void resync_leave_stack(Counter *counter, Address sp)
 {
     if (!same_stack(counter, sp, counter->shadow->top->sp))
         park(counter, 0);
+}
+
+void resync_share_stacks(Counter *counter)
+{
+    const Shadow *shadow = counter->shadow;
+    if (!shadow || shadow_depth(shadow) == 0 || g_hash_table_size(counter->parked) == 0)
+        return;
+    for (Frame *first = first_of_stack(counter, shadow->top); first - 1 > shadow->frames;) {
+        Frame *top = first - 1;
+        first = first_of_stack(counter, top);
+        if (intact(counter, first, top, 0))
+            park_copy(counter, first, top);
+    }
 }
