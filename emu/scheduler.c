@@ -2,7 +2,7 @@
 #include "emu/scheduler.h"
 
 // The shortest slice must hold the longest translation.
-enum { QUANTUM = 100000, SHORTEST_SLICE = 1000 };
+enum { QUANTUM = 100000, QUANTUM_SPREAD = 251, SHORTEST_SLICE = 1000 };
 
 Scheduler *scheduler_new(uint64_t seed)
 {
@@ -105,7 +105,8 @@ Task *scheduler_next(Scheduler *scheduler, int64_t *slice)
         scheduler_wake(scheduler, timer);
     }
 
-    uint64_t length = QUANTUM;
+    // Equal slices would always stop a loop at the same instruction, and Go could never preempt it.
+    uint64_t length = QUANTUM - scheduler->slices++ % QUANTUM_SPREAD;
     if (scheduler->random && scheduler->ready.length > 1) {
         length = g_rand_int_range(scheduler->random, SHORTEST_SLICE, 2 * QUANTUM);
         if (g_rand_boolean(scheduler->random))

@@ -20,7 +20,7 @@ typedef struct Scheduler {
     GQueue ready;
     GSequence *timers; // blocked tasks by deadline
     uint64_t now;      // nanoseconds, as of the start of the running slice
-    uint64_t blocks;
+    uint64_t blocks, slices; // so far
     GRand *random; // NULL for the default schedule
 } Scheduler;
 
