@@ -55,9 +55,3 @@ API(WINAPI, Bool, CheckRemoteDebuggerPresent, (Handle, process), (Ptr, present))
 API_AW(WINAPI, Void, OutputDebugString, (Str, text)) {}
 
 API(WINAPI, Bool, DebugActiveProcess, (Uint, id)) { return fail(call, ERROR_ACCESS_DENIED); }
-
-API(WINAPI, Uint, PssCaptureSnapshot, (Handle, process), (Uint, parts), (Uint, context_parts),
-    (Ptr, snapshot))
-{
-    return ERROR_NOT_SUPPORTED;
-}

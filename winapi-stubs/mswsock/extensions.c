@@ -1,5 +1,5 @@
-// Microsoft's extensions to Winsock, which fail as the plain functions do. Programs reach those that
-// are not exported through WSAIoctl.
+// Microsoft's extensions to Winsock, which fail as the plain functions do. Programs reach those
+// that are not exported through WSAIoctl.
 #include "winapi-stubs/core/api.h"
 #include "winapi-stubs/ws2_32/winsock.h"
 

@@ -3,6 +3,9 @@
 
 #include <stdint.h>
 
+#define STATUS_INVALID_INFO_CLASS 0xc0000003U
+#define STATUS_INFO_LENGTH_MISMATCH 0xc0000004U
+
 // ERROR_MR_MID_NOT_FOUND for a status that has no error.
 uint32_t status_to_error(uint32_t status);
 uint32_t status_from_error(uint32_t error);

@@ -97,6 +97,17 @@ API_AW(WINAPI, Void, PathStripPath, (Str, path))
 API_AW(WINAPI, Bool, PathIsRelative, (Text, path)) { return !path || !path_text_root(path); }
 API_AW(WINAPI, Bool, PathIsUNC, (Text, path)) { return path && g_str_has_prefix(path, "\\\\"); }
 
+// The prefix must end where a name does.
+API_AW(WINAPI, Bool, PathIsPrefix, (Text, prefix), (Text, path))
+{
+    size_t length = prefix ? strlen(prefix) : 0;
+    if (!length || !path || strlen(path) < length)
+        return false;
+    bool whole = !path[length] || path[length] == '\\' || length == path_text_root(path);
+    return whole &&
+           unicode_compare_names(prefix, call_keep(call, g_strndup(path, length), g_free)) == 0;
+}
+
 API_AW(WINAPI, Bool, PathFileExists, (Text, path))
 {
     uint32_t error = path ? tree_info(call, path, &(FileInfo){0}) : ERROR_INVALID_PARAMETER;

@@ -11,8 +11,6 @@ static _Noreturn void refuse_window(Call *call)
 
 // Nothing returns from these, so their parameters do not matter.
 API_AW(WINAPI, Handle, CreateWindowEx) { refuse_window(call); }
-API_AW(WINAPI, Uint, RegisterClass) { refuse_window(call); }
-API_AW(WINAPI, Uint, RegisterClassEx) { refuse_window(call); }
 API_AW(WINAPI, Word, DialogBoxParam) { refuse_window(call); }
 API_AW(WINAPI, Word, DialogBoxIndirectParam) { refuse_window(call); }
 API_AW(WINAPI, Handle, CreateDialogParam) { refuse_window(call); }
@@ -78,6 +76,15 @@ API_AW(WINAPI, Bool, PeekMessage, (Ptr, message), (Handle, window), (Uint, first
 {
     return false;
 }
+API(WINAPI, Bool, KillTimer, (Handle, window), (Word, id))
+{
+    return fail(call, ERROR_INVALID_PARAMETER);
+}
+API(WINAPI, Uint, GetWindowThreadProcessId, (Handle, window), (Ptr, process_id))
+{
+    return fail(call, ERROR_INVALID_HANDLE);
+}
+API(WINAPI, Bool, DestroyWindow, (Handle, window)) { return fail(call, ERROR_INVALID_HANDLE); }
 API_AW(WINAPI, Bool, PostMessage, (Handle, window), (Uint, message), (Word, first), (Word, second))
 {
     return fail(call, ERROR_INVALID_HANDLE);

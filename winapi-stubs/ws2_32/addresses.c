@@ -73,7 +73,8 @@ API_AW(WINAPI, Int, WSAAddressToString, (Ptr, given), (Uint, size), (Ptr, protoc
         return socket_error(call, WSAEINVAL);
     guest_read(call, given, &address, socket_address_size(address.family));
     char host[INET6_ADDRSTRLEN];
-    const char *text = inet_ntop(v4 ? AF_INET : AF_INET6, v4 ? address.v4 : address.v6, host, sizeof host);
+    const char *text =
+        inet_ntop(v4 ? AF_INET : AF_INET6, v4 ? address.v4 : address.v6, host, sizeof host);
     if (address.scope)
         text = call_printf(call, "%s%%%u", text, address.scope);
     if (address.port)
@@ -106,7 +107,8 @@ static bool parse_address(char *text, SocketAddress *address)
             valid = cut_number(end, ':', UINT16_MAX, &port) && !*end;
             text++;
         }
-        valid = valid && cut_number(text, '%', UINT32_MAX, &scope) && inet_pton(AF_INET6, text, address->v6);
+        valid = valid && cut_number(text, '%', UINT32_MAX, &scope) &&
+                inet_pton(AF_INET6, text, address->v6);
     }
     address->port = GUINT16_TO_BE(port);
     address->scope = scope;
@@ -117,7 +119,8 @@ API_AW(WINAPI, Int, WSAStringToAddress, (Str, text), (Int, family), (Ptr, protoc
        (Ptr, size))
 {
     SocketAddress address = {.family = family};
-    if (!text || !address_size(call, family) || !parse_address(text_in(call, text, call->wide), &address))
+    if (!text || !address_size(call, family) ||
+        !parse_address(text_in(call, text, call->wide), &address))
         return socket_error(call, WSAEINVAL);
     return socket_address_out(call, &address, result, size);
 }

@@ -105,7 +105,8 @@ static bool is_local(const SocketAddress *address)
     enum { LOOPBACK_NET = 127 };
     static const uint8_t zeros[sizeof address->v6];
     if (address->family == WSA_AF_INET)
-        return address->v4[0] == LOOPBACK_NET || memcmp(address->v4, zeros, sizeof address->v4) == 0;
+        return address->v4[0] == LOOPBACK_NET ||
+               memcmp(address->v4, zeros, sizeof address->v4) == 0;
     return memcmp(address->v6, zeros, sizeof zeros - 1) == 0 && address->v6[sizeof zeros - 1] <= 1;
 }
 

@@ -49,7 +49,10 @@ API_FORWARD("WSASetEvent", "kernel32", "SetEvent")
 API_FORWARD("WSAResetEvent", "kernel32", "ResetEvent")
 API_FORWARD("WSAWaitForMultipleEvents", "kernel32", "WaitForMultipleObjectsEx")
 
-API(WINAPI, Handle, WSACreateEvent) { return handle_open(call->process, event_new(true, false), 0); }
+API(WINAPI, Handle, WSACreateEvent)
+{
+    return handle_open(call->process, event_new(true, false), 0);
+}
 
 API(WINAPI, Int, select, (Int, ignored), (Ptr, readable), (Ptr, writable), (Ptr, failed),
     (Ptr, timeout))

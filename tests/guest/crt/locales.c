@@ -153,6 +153,26 @@ static void thread_locale(void)
     for (int i = 0; i < 4; i++)
         ((void (*)(void))runtime_export(i < 2 ? "_lock_locales" : "_unlock_locales"))();
 }
+#else
+static void nls_wrappers(void)
+{
+    enum { ENGLISH = 0x409, UPPER = 0x200, IGNORE_CASE = 1, EQUAL = 2, COUNTRY = 0x5a, TYPE1 = 1 };
+    char text[8];
+    wchar_t wide[8];
+    CHECK_EQ(DLL_AS(int, __crtLCMapStringA, int, int, char *, int, char *, int, int,
+                    int)(ENGLISH, UPPER, "abc", -1, text, 8, 1252, 0),
+             4);
+    CHECK_STR(text, "ABC");
+    CHECK_EQ(DLL_AS(int, __crtCompareStringW, int, int, wchar_t *, int, wchar_t *, int,
+                    int)(ENGLISH, IGNORE_CASE, L"\xe9", 1, L"\xc9", 1, 0),
+             EQUAL);
+    CHECK_EQ(DLL_AS(int, __crtGetLocaleInfoW, int, int, wchar_t *, int)(ENGLISH, COUNTRY, wide, 8),
+             3);
+    CHECK_WSTR(wide, L"US");
+    CHECK(DLL_AS(int, __crtGetStringTypeW, void *, int, wchar_t *, int, wchar_t *)(NULL, TYPE1,
+                                                                                   L"7", 1, wide) &&
+          wide[0] & _DIGIT);
+}
 #endif
 
 int main(void)
@@ -166,6 +186,7 @@ int main(void)
         utf8_locale();
     thread_locale();
 #else
+    nls_wrappers();
     CHECK(!setlocale(LC_ALL, ".65001") || wine_runtime()); // Wine accepts any code page
 #endif
     return checks_done();

@@ -121,11 +121,65 @@ static void test_lists(void)
     CHECK(CloseHandle(snapshot));
 }
 
+// MinGW has no processsnapshot.h.
+typedef struct {
+    DWORD status;
+    void *peb;
+    ULONG_PTR affinity;
+    DWORD base_priority, id, parent_id, flags;
+    FILETIME times[4];
+    DWORD priority_class;
+    ULONG_PTR virtual_sizes[2];
+    DWORD faults;
+    ULONG_PTR counters[9];
+    DWORD execute_flags;
+    WCHAR path[MAX_PATH];
+} PssProcessInformation;
+
+static void test_process_information(void)
+{
+    PROCESS_BASIC_INFORMATION basic;
+    SYSTEM_BASIC_INFORMATION machine;
+    SYSTEM_INFO system;
+    HANDLE self = GetCurrentProcess(), snapshot;
+    GetSystemInfo(&system);
+    CHECK_EQ(NtQuerySystemInformation(SystemBasicInformation, &machine, sizeof machine, NULL), 0);
+    CHECK_EQ(machine.NumberOfProcessors, system.dwNumberOfProcessors);
+    CHECK_EQ(NtQueryInformationProcess(self, ProcessBasicInformation, &basic, sizeof basic, NULL),
+             0);
+    CHECK_EQ(basic.UniqueProcessId, GetCurrentProcessId());
+    CHECK(basic.PebBaseAddress == ((TEB *)NtCurrentTeb())->ProcessEnvironmentBlock);
+    DWORD ids[256], size, found = 0;
+    CHECK(EnumProcesses(ids, sizeof ids, &size));
+    for (DWORD i = 0; i < size / sizeof *ids; i++)
+        found += ids[i] == GetCurrentProcessId();
+    CHECK_EQ(found, 1);
+    if (under_wine()) // which has no snapshots
+        return;
+
+    HMODULE kernel32 = GetModuleHandleA("kernel32.dll");
+    DWORD(WINAPI * capture)
+    (HANDLE, DWORD, DWORD, HANDLE *) = (void *)GetProcAddress(kernel32, "PssCaptureSnapshot");
+    DWORD(WINAPI * query)
+    (HANDLE, DWORD, void *, DWORD) = (void *)GetProcAddress(kernel32, "PssQuerySnapshot");
+    DWORD(WINAPI * release)(HANDLE, HANDLE) = (void *)GetProcAddress(kernel32, "PssFreeSnapshot");
+    PssProcessInformation process;
+    WCHAR path[MAX_PATH];
+    CHECK(!capture(self, 0, 0, &snapshot) && !query(snapshot, 0, &process, sizeof process));
+    CHECK(process.status == STILL_ACTIVE && process.id == GetCurrentProcessId());
+    CHECK_EQ(process.parent_id, basic.InheritedFromUniqueProcessId);
+    CHECK_EQ(process.priority_class, NORMAL_PRIORITY_CLASS);
+    GetModuleFileNameW(NULL, path, MAX_PATH);
+    CHECK_WSTR(process.path, path);
+    CHECK(!release(self, snapshot) && release(self, snapshot) == ERROR_INVALID_HANDLE);
+}
+
 int main(void)
 {
     test_handles();
     test_native_interface();
     test_file_names();
     test_lists();
+    test_process_information();
     return checks_done();
 }

@@ -9,6 +9,8 @@
 #include <shlwapi.h>
 #include <ws2tcpip.h>
 
+#include <mswsock.h>
+
 #include "check.h"
 
 static void test_command_line(void)
@@ -90,6 +92,96 @@ static void test_com(void)
     CHECK(GetProcAddress(GetModuleHandleA("oleaut32"), (char *)7) == (void *)SysStringLen);
 }
 
+static void test_urls(void)
+{
+    static const char *const cases[][2] = {
+        {"file:///C:/a%20b/c", "C:\\a b\\c"},
+        {"FILE://localhost/c|/a", "c:\\a"},
+        {"file://host/share/a", "\\\\host\\share\\a"},
+        {"file:///a/b", "\\a\\b"},
+        {"file:a/b", "a\\b"},
+    };
+    char path[MAX_PATH];
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        DWORD size = sizeof path;
+        CHECK(UrlIsA(cases[i][0], URLIS_FILEURL) && PathIsURLA(cases[i][0]));
+        CHECK_EQ(PathCreateFromUrlA(cases[i][0], path, &size, 0), S_OK);
+        CHECK_STR(path, cases[i][1]);
+        CHECK_EQ(size, strlen(cases[i][1]));
+    }
+    CHECK(!UrlIsW(L"C:\\a", URLIS_URL) && !UrlIsW(L"about:a", URLIS_FILEURL));
+    CHECK(PathIsPrefixA("c:\\A", "C:\\a\\b") && PathIsPrefixA("C:\\", "C:\\a"));
+    CHECK(!PathIsPrefixA("C:\\a", "C:\\ab"));
+}
+
+static void test_atoms_and_classes(void)
+{
+    char name[16];
+    ATOM atom = AddAtomA("Name");
+    CHECK(atom >= MAXINTATOM && AddAtomW(L"NAME") == atom && !GlobalFindAtomA("Name"));
+    CHECK(GetAtomNameA(atom, name, sizeof name) == 4 && strcmp(name, "Name") == 0);
+    CHECK(!DeleteAtom(atom) && FindAtomA("name") == atom && !DeleteAtom(atom));
+    CHECK(!FindAtomA("name") && GetLastError() == ERROR_FILE_NOT_FOUND);
+    CHECK(AddAtomA("#12") == 12 && GetAtomNameA(12, name, sizeof name) == 3);
+
+    WNDCLASSA plain = {.lpszClassName = "class"};
+    WNDCLASSEXW extended = {.cbSize = sizeof extended, .lpszClassName = L"CLASS"};
+    CHECK(RegisterClassA(&plain) && !RegisterClassExW(&extended));
+    CHECK_EQ(GetLastError(), ERROR_CLASS_ALREADY_EXISTS);
+    CHECK(UnregisterClassA("class", NULL) && !UnregisterClassA("class", NULL));
+}
+
+static void test_address_texts(void)
+{
+    static char *const texts[] = {"1.2.3.4", "1.2.3.4:80", "::1", "[fe80::1%3]:443"};
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        SOCKADDR_STORAGE storage;
+        SOCKADDR *address = (SOCKADDR *)&storage;
+        int size = sizeof storage, family = texts[i][0] == '1' ? AF_INET : AF_INET6;
+        char text[64];
+        DWORD length = sizeof text;
+        CHECK_EQ(WSAStringToAddressA(texts[i], family, NULL, address, &size), 0);
+        CHECK_EQ(WSAAddressToStringA(address, size, NULL, text, &length), 0);
+        CHECK_STR(text, texts[i]);
+        CHECK_EQ(length, strlen(texts[i]) + 1);
+    }
+}
+
+#define CHECK_REFUSED(call, error)                                                                 \
+    (CHECK_EQ(call, SOCKET_ERROR), CHECK_EQ(WSAGetLastError(), error))
+
+static void test_sockets(void)
+{
+    struct sockaddr_in local = {AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+    SOCKADDR *address = (SOCKADDR *)&local;
+    int size = sizeof local, value = 1, value_size = sizeof value;
+    SOCKET server = socket(AF_INET, SOCK_STREAM, 0), client = socket(AF_INET, SOCK_STREAM, 0);
+    CHECK_REFUSED(getsockname(server, address, &size), WSAEINVAL);
+    CHECK_REFUSED(listen(server, 1), WSAEINVAL);
+    CHECK(!bind(server, address, size) && !listen(server, 1));
+    CHECK(!getsockname(server, address, &size) && local.sin_port && size == sizeof local);
+    CHECK_REFUSED(bind(server, address, size), WSAEINVAL);
+    CHECK_REFUSED(getpeername(client, address, &size), WSAENOTCONN);
+    CHECK_EQ(setsockopt(client, SOL_SOCKET, SO_KEEPALIVE, (char *)&value, sizeof value), 0);
+    static const int set[] = {SO_KEEPALIVE, SO_TYPE}; // SOCK_STREAM is 1 too
+    for (size_t i = 0; i < COUNT_OF(set); i++) {
+        value = 0;
+        value_size = sizeof value;
+        CHECK(!getsockopt(client, SOL_SOCKET, set[i], (char *)&value, &value_size) && value == 1);
+    }
+    GUID id = WSAID_CONNECTEX;
+    LPFN_CONNECTEX connect_ex = NULL;
+    DWORD got;
+    WSAIoctl(client, SIO_GET_EXTENSION_FUNCTION_POINTER, &id, sizeof id, &connect_ex,
+             sizeof connect_ex, &got, NULL, NULL);
+    if (CHECK(connect_ex) && !under_wine()) { // whose network is up
+        CHECK_REFUSED(connect(client, address, size), WSAENETDOWN);
+        CHECK(!connect_ex(client, address, size, NULL, 0, NULL, &(OVERLAPPED){0}));
+    }
+    CHECK(!closesocket(server) && !closesocket(client));
+    CHECK_REFUSED(closesocket(client), WSAENOTSOCK);
+}
+
 static void test_winsock(void)
 {
     WSADATA data;
@@ -102,6 +194,8 @@ static void test_winsock(void)
     char text[64];
     CHECK_EQ(inet_pton(AF_INET6, "2001:DB8:0:0:0:0:0:1", &address), 1);
     CHECK_STR(inet_ntop(AF_INET6, &address, text, sizeof text), "2001:db8::1");
+    test_address_texts();
+    test_sockets();
     CHECK(WSACleanup() == 0 && WSACleanup() == SOCKET_ERROR);
 }
 
@@ -109,6 +203,8 @@ int main(void)
 {
     test_command_line();
     test_paths();
+    test_urls();
+    test_atoms_and_classes();
     test_security();
     test_com();
     test_winsock();

@@ -83,6 +83,8 @@ static void test_locale(void)
     CHECK_STR(narrow, "3:06 PM");
     GetNumberFormatA(0x409, 0, "-12999.995", NULL, narrow, 200);
     CHECK_STR(narrow, "-13,000.00");
+    CHECK_EQ(GetGeoInfoW(244, GEO_ISO3, wide, 200, 0), 4);
+    CHECK_WSTR(wide, L"USA");
 }
 
 static void test_messages(void)

@@ -1,8 +1,9 @@
 // Win32's functions on a process that exists: its id, its memory, its priority and its end.
 #include "winapi-stubs/core/api.h"
+#include "winapi-stubs/kernel32/process_facts.h"
 #include "winapi-stubs/kernel32/files/path.h"
 
-enum { STILL_ACTIVE = 259, NORMAL_PRIORITY_CLASS = 0x20, PRIORITY_CLASSES = 0xc1e0 };
+enum { NORMAL_PRIORITY_CLASS = 0x20, PRIORITY_CLASSES = 0xc1e0 };
 enum { PROCESS_MODE_BACKGROUND_BEGIN = 0x100000, PROCESS_MODE_BACKGROUND_END = 0x200000 };
 
 // Kept only to be told back: the scheduler treats all threads alike.
@@ -77,12 +78,15 @@ API_AW(WINAPI, Bool, QueryFullProcessImageName, (Handle, handle), (Uint, flags),
     return true;
 }
 
+uint32_t process_priority_class(Process *process)
+{
+    return priority_of(process)->class ? priority_of(process)->class : NORMAL_PRIORITY_CLASS;
+}
+
 API(WINAPI, Uint, GetPriorityClass, (Handle, handle))
 {
     Process *process = live_process(call, handle);
-    if (!process)
-        return 0;
-    return priority_of(process)->class ? priority_of(process)->class : NORMAL_PRIORITY_CLASS;
+    return process ? process_priority_class(process) : 0;
 }
 
 API(WINAPI, Bool, SetPriorityClass, (Handle, handle), (Uint, class))

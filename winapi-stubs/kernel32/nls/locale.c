@@ -9,11 +9,10 @@ enum {
     LOCALE_IDEFAULTLANGUAGE = 0x9,
     LOCALE_RETURN_NUMBER = 0x20000000,
     MUI_LANGUAGE_ID = 0x4,
-    GEOID_UNITED_STATES = 244,
     LOCALE_NAME_MAX_LENGTH = 85,
 };
 
-static int locale_info(Call *call, uint32_t locale, uint32_t request, Ptr buffer, int capacity)
+int nls_locale_info(Call *call, uint32_t locale, uint32_t request, Ptr buffer, int capacity)
 {
     if (!locale)
         return 0;
@@ -34,12 +33,12 @@ static int locale_info(Call *call, uint32_t locale, uint32_t request, Ptr buffer
 
 API_AW(WINAPI, Int, GetLocaleInfo, (Uint, id), (Uint, type), (Ptr, buffer), (Int, capacity))
 {
-    return locale_info(call, nls_locale_numbered(call, id), type, buffer, capacity);
+    return nls_locale_info(call, nls_locale_numbered(call, id), type, buffer, capacity);
 }
 
 API_WIDE(WINAPI, Int, GetLocaleInfoEx, (Text, name), (Uint, type), (Ptr, buffer), (Int, capacity))
 {
-    return locale_info(call, nls_locale_named(call, name), type, buffer, capacity);
+    return nls_locale_info(call, nls_locale_named(call, name), type, buffer, capacity);
 }
 
 API(WINAPI, Uint, GetUserDefaultLCID) { return LCID_EN_US; }
@@ -73,13 +72,13 @@ API(WINAPI, Bool, SetThreadLocale, (Uint, id))
 
 API_WIDE(WINAPI, Int, GetUserDefaultLocaleName, (Ptr, buffer), (Int, capacity))
 {
-    return locale_info(call, LCID_EN_US, LOCALE_SNAME, buffer, capacity);
+    return nls_locale_info(call, LCID_EN_US, LOCALE_SNAME, buffer, capacity);
 }
 API_ALIAS("GetSystemDefaultLocaleName", "GetUserDefaultLocaleName")
 
 API_WIDE(WINAPI, Int, LCIDToLocaleName, (Uint, id), (Ptr, buffer), (Int, capacity), (Uint, flags))
 {
-    return locale_info(call, nls_locale_numbered(call, id), LOCALE_SNAME, buffer, capacity);
+    return nls_locale_info(call, nls_locale_numbered(call, id), LOCALE_SNAME, buffer, capacity);
 }
 
 API_WIDE(WINAPI, Uint, LocaleNameToLCID, (Text, name), (Uint, flags))
@@ -90,8 +89,8 @@ API_WIDE(WINAPI, Uint, LocaleNameToLCID, (Text, name), (Uint, flags))
 API_WIDE(WINAPI, Int, ResolveLocaleName, (Text, name), (Ptr, buffer), (Int, capacity))
 {
     bool english = !name || g_ascii_strncasecmp(name, "en", 2) == 0;
-    return locale_info(call, english ? LCID_EN_US : LOCALE_INVARIANT, LOCALE_SNAME, buffer,
-                       capacity);
+    return nls_locale_info(call, english ? LCID_EN_US : LOCALE_INVARIANT, LOCALE_SNAME, buffer,
+                           capacity);
 }
 
 API(WINAPI, Uint, ConvertDefaultLocale, (Uint, id))
@@ -155,11 +154,4 @@ API(WINAPI, Bool, SetThreadPreferredUILanguages, (Uint, flags), (Ptr, languages)
 {
     guest_out_u32(call, count, 0);
     return true;
-}
-
-API(WINAPI, Int, GetUserGeoID, (Uint, kind)) { return GEOID_UNITED_STATES; }
-
-API_WIDE(WINAPI, Int, GetUserDefaultGeoName, (Ptr, buffer), (Int, capacity))
-{
-    return nls_string_out(call, buffer, capacity, "US");
 }

@@ -40,3 +40,10 @@ Counted counted_in(Call *call, Ptr text, int length);
 int nls_out(Call *call, Ptr buffer, int capacity, Counted text, bool with_nul);
 // The same for a string, with its NUL.
 int nls_string_out(Call *call, Ptr buffer, int capacity, const char *text);
+
+// CompareString, LCMapString, GetStringTypeEx and GetLocaleInfo, on text of the call's width.
+int nls_compare_strings(Call *call, uint32_t flags, Ptr first, int first_length, Ptr second,
+                        int second_length);
+int nls_map_string(Call *call, uint32_t flags, Ptr text, int length, Ptr buffer, int capacity);
+bool nls_string_types(Call *call, uint32_t kind, Ptr text, int length, Ptr types);
+int nls_locale_info(Call *call, uint32_t locale, uint32_t request, Ptr buffer, int capacity);

@@ -14,13 +14,19 @@ enum {
     CT_CTYPE3 = 4,
 };
 
-API_AW(WINAPI, Int, CompareString, (Uint, locale), (Uint, flags), (Ptr, first), (Int, first_length),
-       (Ptr, second), (Int, second_length))
+int nls_compare_strings(Call *call, uint32_t flags, Ptr first, int first_length, Ptr second,
+                        int second_length)
 {
     if (!first || !second)
         return fail(call, ERROR_INVALID_PARAMETER);
     Counted a = counted_in(call, first, first_length), b = counted_in(call, second, second_length);
     return CSTR_EQUAL + unicode_collate(a.data, a.size, b.data, b.size, flags);
+}
+
+API_AW(WINAPI, Int, CompareString, (Uint, locale), (Uint, flags), (Ptr, first), (Int, first_length),
+       (Ptr, second), (Int, second_length))
+{
+    return nls_compare_strings(call, flags, first, first_length, second, second_length);
 }
 
 API_WIDE(WINAPI, Int, CompareStringEx, (Str, locale), (Uint, flags), (Ptr, first),
@@ -89,8 +95,7 @@ static int sort_key_out(Call *call, Counted text, uint32_t flags, Ptr buffer, in
     return length + 1;
 }
 
-API_AW(WINAPI, Int, LCMapString, (Uint, locale), (Uint, flags), (Ptr, text), (Int, length),
-       (Ptr, buffer), (Int, capacity))
+int nls_map_string(Call *call, uint32_t flags, Ptr text, int length, Ptr buffer, int capacity)
 {
     if (!text || length == 0 || capacity < 0)
         return fail(call, ERROR_INVALID_PARAMETER);
@@ -107,6 +112,12 @@ API_AW(WINAPI, Int, LCMapString, (Uint, locale), (Uint, flags), (Ptr, text), (In
     Counted result = {.size = mapped->len};
     result.data = call_keep(call, g_string_free(mapped, false), g_free);
     return nls_out(call, buffer, capacity, result, length < 0);
+}
+
+API_AW(WINAPI, Int, LCMapString, (Uint, locale), (Uint, flags), (Ptr, text), (Int, length),
+       (Ptr, buffer), (Int, capacity))
+{
+    return nls_map_string(call, flags, text, length, buffer, capacity);
 }
 
 API_WIDE(WINAPI, Int, LCMapStringEx, (Str, locale), (Uint, flags), (Ptr, text), (Int, length),
@@ -172,8 +183,7 @@ static uint16_t text_processing_class(uint16_t unit)
            (unit >= ' ' && unit <= '~' ? C3_HALFWIDTH : 0);
 }
 
-API_AW(WINAPI, Bool, GetStringTypeEx, (Uint, locale), (Uint, kind), (Ptr, text), (Int, length),
-       (Ptr, types))
+bool nls_string_types(Call *call, uint32_t kind, Ptr text, int length, Ptr types)
 {
     if (!text)
         return fail(call, ERROR_INVALID_PARAMETER);
@@ -187,6 +197,12 @@ API_AW(WINAPI, Bool, GetStringTypeEx, (Uint, locale), (Uint, kind), (Ptr, text),
                       kind == CT_CTYPE1 ? unicode_class(units[i])
                                         : text_processing_class(units[i]));
     return true;
+}
+
+API_AW(WINAPI, Bool, GetStringTypeEx, (Uint, locale), (Uint, kind), (Ptr, text), (Int, length),
+       (Ptr, types))
+{
+    return nls_string_types(call, kind, text, length, types);
 }
 API_ALIAS("GetStringTypeA", "GetStringTypeExA")
 

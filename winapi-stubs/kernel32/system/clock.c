@@ -1,5 +1,6 @@
 // The clocks, all of which are views of the session's.
 #include "winapi-stubs/core/api.h"
+#include "winapi-stubs/kernel32/process_facts.h"
 #include "winapi-stubs/kernel32/file_time.h"
 
 // The machine has been up for an hour, since programs take a tick count of 0 for "never".
@@ -57,6 +58,14 @@ API(WINAPI, Bool, GetSystemTimeAdjustment, (Ptr, adjustment), (Ptr, increment), 
     return true;
 }
 
+ProcessTimes process_times(const Process *process)
+{
+    const Session *session = process->session;
+    uint64_t started = file_time_from_date(session_date(session) - session_clock(session));
+    uint64_t used = process_instructions(process) / NANOSECONDS_PER_TICK;
+    return (ProcessTimes){started, process->ended ? started + used : 0, 0, used};
+}
+
 // One instruction takes one nanosecond of user time.
 API(WINAPI, Bool, GetProcessTimes, (Handle, handle), (Ptr, creation), (Ptr, exit), (Ptr, kernel),
     (Ptr, user))
@@ -64,13 +73,11 @@ API(WINAPI, Bool, GetProcessTimes, (Handle, handle), (Ptr, creation), (Ptr, exit
     Process *process = handle_object(call, handle, &process_type);
     if (!process)
         return false;
-    const Session *session = process->session;
-    uint64_t started = file_time_from_date(session_date(session) - session_clock(session));
-    uint64_t used = process_instructions(process) / NANOSECONDS_PER_TICK;
-    guest_set_u64(call, creation, started);
-    guest_set_u64(call, exit, process->ended ? started + used : 0);
-    guest_set_u64(call, kernel, 0);
-    guest_set_u64(call, user, used);
+    ProcessTimes times = process_times(process);
+    guest_set_u64(call, creation, times.creation);
+    guest_set_u64(call, exit, times.exit);
+    guest_set_u64(call, kernel, times.kernel);
+    guest_set_u64(call, user, times.user);
     return true;
 }
 

@@ -1,5 +1,6 @@
 // How much memory the machine has and the process uses. The machine has --max-memory of it.
 #include "winapi-stubs/core/api.h"
+#include "winapi-stubs/kernel32/process_facts.h"
 #include "winapi-stubs/kernel32/this_process.h"
 
 enum { STATUS_FIGURES = 6, DEFAULT_MINIMUM_PAGES = 50, DEFAULT_MAXIMUM_PAGES = 345 };
@@ -51,13 +52,20 @@ typedef struct Usage {
 
 PROCESS_STATE(Usage, usage, NULL)
 
+ProcessUsage process_usage(Process *process)
+{
+    uint64_t now = process->ended ? 0 : process->memory->committed;
+    usage(process)->peak = MAX(usage(process)->peak, now);
+    return (ProcessUsage){now, usage(process)->peak};
+}
+
 API(WINAPI, Bool, K32GetProcessMemoryInfo, (Handle, handle), (Ptr, result), (Uint, size))
 {
     Process *process = handle_object(call, handle, &process_type);
     if (!process)
         return false;
-    uint64_t now = process->ended ? 0 : process->memory->committed;
-    uint64_t peak = usage(process)->peak = MAX(usage(process)->peak, now);
+    ProcessUsage used = process_usage(process);
+    uint64_t now = used.now, peak = used.peak;
     // The last, PrivateUsage, is only in the longer form.
     const uint64_t figures[] = {peak, now, 0, 0, 0, 0, now, peak, now};
     size_t count = MIN(size < 8 ? 0 : (size - 8) / call->word, G_N_ELEMENTS(figures));

@@ -1,5 +1,6 @@
 // The machine's processors: one package, one NUMA node, and one thread to a core.
 #include "winapi-stubs/core/api.h"
+#include "winapi-stubs/kernel32/process_facts.h"
 
 enum {
     PROCESSOR_ARCHITECTURE_INTEL = 0,
@@ -129,12 +130,17 @@ typedef struct Affinity {
 
 PROCESS_STATE(Affinity, affinity, NULL)
 
+Word process_affinity(Call *call, Process *process)
+{
+    return all_processors(call) & ~affinity(process)->excluded;
+}
+
 API(WINAPI, Bool, GetProcessAffinityMask, (Handle, handle), (Ptr, of_process), (Ptr, of_system))
 {
     Process *process = handle_object(call, handle, &process_type);
     if (!process)
         return false;
-    guest_out_word(call, of_process, all_processors(call) & ~affinity(process)->excluded);
+    guest_out_word(call, of_process, process_affinity(call, process));
     guest_out_word(call, of_system, all_processors(call));
     return true;
 }
