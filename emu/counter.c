@@ -99,6 +99,7 @@ static void open_in(Counter *counter, Shadow *shadow, uint32_t thread, Scope *sc
 
 void counter_switch(Counter *counter, Shadow *shadow, uint32_t thread)
 {
+    resync_share_stacks(counter);
     open_in(counter, shadow, thread, shadow ? scope_with(counter, shadow->toggles) : NULL);
 }
 

@@ -14,3 +14,7 @@ void resync_top(Counter *counter, const Translation *target);
 
 // Puts the frames aside if sp is on another stack than theirs.
 void resync_leave_stack(Counter *counter, Address sp);
+
+// To be called before a thread's turn ends. Another thread may go on with a stack that this one has
+// left by a call, as with a goroutine that blocked.
+void resync_share_stacks(Counter *counter);
