@@ -61,6 +61,13 @@ SOURCES = {
         "x86": ["*ia32*/package/bin/rg.exe"], "x64": ["*x64*/package/bin/rg.exe"]}),
     "esbuild": Source(npm, [f"@esbuild/win32-{cpu}@0.28.2" for cpu in ("ia32", "x64")], {
         "x86": ["*ia32*/package/esbuild.exe"], "x64": ["*x64*/package/esbuild.exe"]}),
+    "xz": Source(conda, ["xz-tools=5.8.2=hfd05255_0", "liblzma=5.8.2=hfd05255_0"],
+                 {"x64": ["Library/bin/xz.exe", "Library/bin/liblzma.dll"]}),
+    "pcre2": Source(conda, ["pcre2=10.47=hd2b5f0e_0", "bzip2=1.0.8=h0ad9c76_10", ZLIB],
+                    {"x64": ["Library/bin/pcre2grep.exe", "Library/bin/*.dll"]}),
+    "perl": Source(npm, ["exiftool-vendored.exe@13.64.0
+>=11.10.0"],
+                   {"x64": ["*/package/bin/exiftool_files/*"]}),
     "msrt": Source(conda, ["ucrt=10.0.26100.0=h57928b3_0", "vc14_runtime=14.51.36247=habf1de7_41"],
                    {"x64": ["ucrtbase.dll", "vcruntime140*.dll", "msvcp140.dll"]}),
 }

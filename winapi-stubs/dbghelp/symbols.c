@@ -3,6 +3,7 @@
 
 typedef struct SymbolOptions {
     uint32_t flags;
+    bool initialized;
 } SymbolOptions;
 
 PROCESS_STATE(SymbolOptions, options, NULL)
@@ -10,11 +11,22 @@ PROCESS_STATE(SymbolOptions, options, NULL)
 API(WINAPI, Uint, SymGetOptions) { return options(call->process)->flags; }
 API(WINAPI, Uint, SymSetOptions, (Uint, flags)) { return options(call->process)->flags = flags; }
 
+API(WINAPI, Bool, SymInitialize, (Handle, process), (Ptr, path), (Bool, invade))
+{
+    options(call->process)->initialized = true;
+    return true;
+}
+
+API(WINAPI, Bool, SymCleanup, (Handle, process))
+{
+    bool was_initialized = options(call->process)->initialized;
+    options(call->process)->initialized = false;
+    return was_initialized || fail(call, ERROR_INVALID_HANDLE);
+}
+
 #define FAILS(name, ...)                                                                           \
     API(WINAPI, Word, name, __VA_ARGS__) { return fail(call, ERROR_NOT_SUPPORTED); }
 
-FAILS(SymInitialize, (Handle, process), (Ptr, path), (Bool, invade))
-FAILS(SymCleanup, (Handle, process))
 FAILS(SymGetSearchPathW, (Handle, process), (Ptr, buffer), (Uint, capacity))
 FAILS(SymSetSearchPathW, (Handle, process), (Ptr, path))
 FAILS(SymFromAddr, (Handle, process), (Uint64, address), (Ptr, offset), (Ptr, symbol))

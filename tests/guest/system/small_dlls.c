@@ -1,9 +1,10 @@
 // The parts of advapi32, bcrypt, the shell, COM and Winsock that console programs use.
-// flags: -lws2_32 -lole32 -loleaut32 -lshlwapi -lbcrypt
+// flags: -lws2_32 -lole32 -loleaut32 -lshlwapi -lbcrypt -ldbghelp
 #define WIN32_LEAN_AND_MEAN
 #include <windows.h>
 
 #include <bcrypt.h>
+#include <dbghelp.h>
 #include <oleauto.h>
 #include <shellapi.h>
 #include <shlwapi.h>
@@ -207,6 +208,7 @@ int main(void)
     test_atoms_and_classes();
     test_security();
     test_com();
+    CHECK(SymInitialize(GetCurrentProcess(), NULL, FALSE) && SymCleanup(GetCurrentProcess()));
     test_winsock();
     return checks_done();
 }
