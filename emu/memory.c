@@ -152,6 +152,8 @@ static uint64_t set_pages(Memory *memory, Address start, uint64_t size, unsigned
 
 bool memory_commit(Memory *memory, Address start, uint64_t size, unsigned rights)
 {
+    if (size > memory->commit_limit) // spares a long walk
+        return false;
     uint64_t fresh = 0;
     for (Address at = start; at < start + size; at += PAGE_BYTES)
         fresh += memory->pages[at >> PAGE_SHIFT] & PAGE_COMMITTED ? 0 : PAGE_BYTES;
@@ -191,6 +193,8 @@ bool memory_map_file(Memory *memory, Address start, uint64_t size, unsigned righ
 Address memory_allocate(Memory *memory, uint64_t size, ReservationKind kind, unsigned rights)
 {
     size = round_up(size, PAGE_BYTES);
+    if (size > memory->commit_limit - memory->committed)
+        return 0;
     Address base = memory_reserve(memory, 0, size, kind, rights, false);
     if (base && !memory_commit(memory, base, size, rights)) {
         memory_release(memory, base);

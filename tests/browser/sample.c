@@ -1,5 +1,9 @@
 // The program whose profile the page tests open. Its text is made to look like markup.
 
+#ifndef ROUNDS
+#define ROUNDS 1000
+#endif
+
 static volatile int sink;
 
 static void hot(int rounds)

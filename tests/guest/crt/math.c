@@ -16,65 +16,62 @@ static int near(double got, double expected, double epsilon)
     return __builtin_fabs(got - expected) <= 2 * epsilon * __builtin_fabs(expected);
 }
 
-enum { C89_COUNT = 18 }; // the first rows below
-#define AT(name, x)                                                                                \
+enum { C89_COUNT = 18 }; // the first rows of the table of values
+#define ROW(...)                                                                                   \
     {                                                                                              \
-#name, #name "f", x, 0, __builtin_##name(x)                                                \
+        __VA_ARGS__                                                                                \
     }
-#define AT2(name, x, y)                                                                            \
-    {                                                                                              \
-#name, #name "f", x, y, __builtin_##name(x, y)                                             \
-    }
-
-static const struct {
-    const char *name, *single;
-    double x, y, expected;
-} values[] = {
-    AT(acos, .25),
-    AT(asin, .25),
-    AT(atan, 3),
-    AT(ceil, -2.5),
-    AT(cos, 100),
-    AT(cosh, 2),
-    AT(exp, 10.5),
-    AT(floor, -2.5),
-    AT(log, 10),
-    AT(log10, 7),
-    AT(sin, 100),
-    AT(sinh, 2),
-    AT(sqrt, 2),
-    AT(tan, 1.5),
-    AT(tanh, .5),
-    AT2(atan2, -1, -2),
-    AT2(fmod, 0x1p60, 7),
-    AT2(pow, 1.5, 20.5),
-#ifdef _UCRT
-    AT(acosh, 3),
-    AT(asinh, 3),
-    AT(atanh, .5),
-    AT(cbrt, -10),
-    AT(erf, .5),
-    AT(erfc, 3),
-    AT(exp2, 3.5),
-    AT(expm1, 0x1p-20),
-    {"lgamma", "lgammaf", 10, 0, __builtin_log(362880)},
-    AT(log1p, 0x1p-20),
-    AT(log2, 10),
-    AT(logb, 100),
-    AT(round, -2.5),
-    AT(tgamma, 5.5),
-    AT(trunc, -2.75),
-    AT2(copysign, 2, -1),
-    AT2(fdim, 5, 3),
-    AT2(fmax, 1, 2),
-    AT2(fmin, 1, 2),
-    AT2(remainder, 11, 4),
-#endif
-};
+#define AT(name, x) ROW(#name, #name "f", x, 0, __builtin_##name(x))
+#define AT2(name, x, y) ROW(#name, #name "f", x, y, __builtin_##name(x, y))
 
 // A function of one argument ignores the second.
 static void results(void)
 {
+    const struct {
+        const char *name, *single;
+        double x, y, expected;
+    } values[] = {
+        AT(acos, .25),
+        AT(asin, .25),
+        AT(atan, 3),
+        AT(ceil, -2.5),
+        AT(cos, 100),
+        AT(cosh, 2),
+        AT(exp, 10.5),
+        AT(floor, -2.5),
+        AT(log, 10),
+        AT(log10, 7),
+        AT(sin, 100),
+        AT(sinh, 2),
+        AT(sqrt, 2),
+        AT(tan, 1.5),
+        AT(tanh, .5),
+        AT2(atan2, -1, -2),
+        AT2(fmod, 0x1p60, 7),
+        AT2(pow, 1.5, 20.5),
+#ifdef _UCRT
+        AT(acosh, 3),
+        AT(asinh, 3),
+        AT(atanh, .5),
+        AT(cbrt, -10),
+        AT(erf, .5),
+        AT(erfc, 3),
+        AT(exp2, 3.5),
+        AT(expm1, 0x1p-20),
+        {"lgamma", "lgammaf", 10, 0, __builtin_log(362880)},
+        AT(log1p, 0x1p-20),
+        AT(log2, 10),
+        AT(logb, 100),
+        AT(round, -2.5),
+        AT(tgamma, 5.5),
+        AT(trunc, -2.75),
+        AT2(copysign, 2, -1),
+        AT2(fdim, 5, 3),
+        AT2(fmax, 1, 2),
+        AT2(fmin, 1, 2),
+        AT2(remainder, 11, 4),
+#endif
+    };
     for (size_t i = 0; i < COUNT_OF(values); i++) {
         double x = values[i].x, y = values[i].y, expected = values[i].expected;
         check(near(((Binary *)runtime_export(values[i].name))(x, y), expected, DBL_EPSILON),
@@ -90,8 +87,8 @@ static void results(void)
     CHECK(DLL(frexp)(48, &exponent) == .75 && exponent == 6 && DLL(ldexp)(.75, 6) == 48);
     CHECK(DLL(modf)(-2.25, &whole) == -.25 && whole == -2 && DLL(_hypot)(3, 4) == 5);
     CHECK(DLL(_nextafter)(1, 2) == 1 + DBL_EPSILON && DLL(_chgsign)(2) == -2);
-    CHECK(near(DLL(_j0)(1), __builtin_j0(1), DBL_EPSILON) &&
-          near(DLL(_yn)(2, 1), __builtin_yn(2, 1), DBL_EPSILON));
+    CHECK(near(DLL(_j0)(1), 0.76519768655796655, DBL_EPSILON) &&
+          near(DLL(_yn)(2, 1), -1.6506826068162544, DBL_EPSILON));
     CHECK(DLL(_cabs)((struct _complex){5, 12}) == 13);
     static const double by_class[] = {NAN, -INFINITY,   -1, -DBL_MIN / 2, -0.0,
                                       0,   DBL_MIN / 2, 1,  INFINITY};
