@@ -1,6 +1,7 @@
 // Combines the claims of all sources of symbols into functions, and extents that do not overlap.
 #include "report/symbols/pieces.h"
 
+#include "report/analysis/disassembly.h"
 #include "report/symbols/cursor.h"
 #include "report/symbols/search.h"
 
@@ -48,6 +49,34 @@ static void merge_same_starts(GArray *pieces, const PeImage *image)
     g_array_set_size(pieces, count);
 }
 
+static bool only_moves(const PeImage *image, uint32_t start, uint32_t end)
+{
+    g_autoptr(Disassembler) disassembler = disassembler_new(SYNTAX_INTEL);
+    while (start < end) {
+        Cursor code = cursor_in(image, start);
+        if (!code.left)
+            return false;
+        Decoded decoded = disassemble(disassembler, image->bits, code.at, code.left, start);
+        if (!g_str_has_prefix(decoded.mnemonic, "mov"))
+            return false;
+        start += decoded.size;
+    }
+    return start == end;
+}
+
+// Assembly code such as OpenSSL's saves registers with a few moves before its unwind entry begins.
+static void join_prologues(GArray *pieces, const PeImage *image)
+{
+    enum { MAX_PROLOGUE = 15 };
+    for (guint i = 1; i < pieces->len; i++) {
+        Piece *body = &g_array_index(pieces, Piece, i), *named = body - 1;
+        uint32_t gap = body->start - named->start;
+        if (!named->size && named->witness >= WITNESS_PUBLIC && body->witness == WITNESS_UNWIND &&
+            !body->entry && gap <= MAX_PROLOGUE && only_moves(image, named->start, body->start))
+            named->size = gap + body->size;
+    }
+}
+
 // Drops labels, and unwind entries, that lie within a function whose size is known.
 static void drop_inner(GArray *pieces)
 {
@@ -91,6 +120,7 @@ void pieces_combine(GArray *pieces, Symbols *symbols)
 {
     g_array_sort(pieces, by_start_and_merit);
     merge_same_starts(pieces, symbols->image);
+    join_prologues(pieces, symbols->image);
     drop_inner(pieces);
     EACH(Piece, piece, pieces) {
         const Piece *next = piece + 1 == piece_end ? NULL : piece + 1;

@@ -101,6 +101,11 @@ def test_stripped_dll_is_named_by_its_exports(arch: str, tmp_path: Path) -> None
     assert [arc["count"] for arc in profile["arcs"] if arc["caller"] == "exported"] == [14]
 
 
+def test_moves_before_an_unwind_entry_belong_to_its_function(tmp_path: Path) -> None:
+    late = function(profiled(tmp_path, build(PROGRAMS / "late_unwind.c", flags=["-s"])), "late")
+    assert (late["calls"], late["self"]) == (1, 4)
+
+
 @both_arches
 def test_itanium_names_and_lines_of_inline_functions(arch: str, tmp_path: Path) -> None:
     entry = "start" if arch == "x86_64" else "_start"
