@@ -3,6 +3,7 @@
 #include "cli/common.h"
 #include "cli/output.h"
 #include "cli/record_collector.h"
+#include "cli/record_gmon.h"
 #include "cli/record_messages.h"
 #include "cli/record_toggles.h"
 #include "profile/format.h"
@@ -211,11 +212,13 @@ int command_record(char **words)
                            .start_time = g_get_monotonic_time(),
                            .shows_progress = !options->quiet && isatty(STDERR_FILENO) &&
                                              g_strcmp0(g_getenv("TERM"), "dumb") != 0};
+    g_autoptr(GBytes) earlier_gmon = gmon_remember(options);
     if (!check_outputs(options, &error) ||
         !collector_start(&recording.collector, "record", words, &error))
         return fail(STATUS_CANNOT_GO_ON, "%s", error->message);
 
     serve(&recording);
+    gmon_restore(earlier_gmon);
     g_autoptr(Profile) profile = recording.profile;
     if (profile)
         deliver_profile(&recording, profile, 0);

@@ -157,8 +157,13 @@ def test_programs_built_with_pg(arch: str, tmp_path: Path) -> None:
     assert b"-pg is not needed" in peprof(program, "4", cwd=tmp_path).stderr
     assert (tmp_path / "gmon.out").read_bytes().startswith(b"gmon")
 
-    places = function(profiled(tmp_path, "--no-gmon", program, "4"), "is_safe")["calls"]
     own = tmp_path / "gmon.out"
+    earlier = own.read_bytes()
+    peprof("--gmon", "other.gmon", program, "5", cwd=tmp_path)
+    assert own.read_bytes() == earlier
+
+    own.unlink()
+    places = function(profiled(tmp_path, "--no-gmon", program, "4"), "is_safe")["calls"]
     wide = arch == "x86_64"
     own.write_bytes(as_on_windows(own.read_bytes(), "Q" if wide else "I",
                                   0x7ff5_1234_0000 if wide else 0x5a_0000))
