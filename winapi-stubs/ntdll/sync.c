@@ -10,6 +10,7 @@
 #include "winapi-stubs/kernel32/sync/port.h"
 #include "winapi-stubs/kernel32/sync/wait.h"
 #include "winapi-stubs/kernel32/threads/threads.h"
+#include "winapi-stubs/ntdll/native.h"
 #include "winapi-stubs/ntdll/status.h"
 
 static const uint32_t STATUS_SUCCESS = 0, STATUS_ALERTED = 0x101,
@@ -20,38 +21,6 @@ static const uint32_t STATUS_SUCCESS = 0, STATUS_ALERTED = 0x101,
 
 enum { NOTIFICATION_EVENT, SYNCHRONIZATION_EVENT };
 enum { WAIT_ALL, WAIT_ANY };
-enum { OBJ_INHERIT = 2 };
-
-// The status of a Win32 operation, which has replaced the last error if it failed.
-static uint32_t as_status(Call *call, uint32_t saved_error, bool succeeded)
-{
-    uint32_t status = succeeded ? STATUS_SUCCESS : status_from_error(last_error(call));
-    fail(call, saved_error);
-    return status;
-}
-
-// The object behind a handle, of any type if type is NULL, or NULL.
-static void *object_at(Call *call, Handle handle, const ObjectType *type)
-{
-    uint32_t saved = last_error(call);
-    void *object = handle_object(call, handle, type);
-    fail(call, saved);
-    return object;
-}
-
-// Checks the arguments of a function that creates an object, and returns the flags of its handle.
-static unsigned creation_flags(Call *call, Ptr handle, Ptr attributes)
-{
-    guest_set_word(call, handle, 0);
-    if (!attributes)
-        return 0;
-    Fields fields = fields_at(call, attributes);
-    field_u32(&fields);  // Length
-    field_word(&fields); // RootDirectory
-    if (field_word(&fields))
-        call_unsupported(call, "names in the native object namespace are not supported");
-    return field_u32(&fields) & OBJ_INHERIT ? HANDLE_FLAG_INHERIT : 0;
-}
 
 static uint32_t give_handle(Call *call, Ptr handle, void *object, unsigned flags)
 {
@@ -337,5 +306,4 @@ RTL_FORM_OF("GetCurrentProcessorNumber")
 RTL_FORM_OF("GetCurrentProcessorNumberEx")
 API_FORWARD("RtlWakeAddressSingle", "kernel32", "WakeByAddressSingle")
 API_FORWARD("RtlWakeAddressAll", "kernel32", "WakeByAddressAll")
-API_FORWARD("RtlRunOnceInitialize", "kernel32", "InitOnceInitialize")
 API_FORWARD("RtlExitUserThread", "kernel32", "ExitThread")

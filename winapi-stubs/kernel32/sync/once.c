@@ -1,4 +1,6 @@
 // One-time initialisation.
+#include "winapi-stubs/kernel32/sync/once.h"
+
 #include "winapi-stubs/core/api.h"
 #include "winapi-stubs/kernel32/sync/parking.h"
 
@@ -12,8 +14,7 @@ static Word running_state(unsigned flags)
     return flags & INIT_ONCE_ASYNC ? ONCE_RUNNING_ASYNC : ONCE_RUNNING;
 }
 
-// Returns a Win32 error. pending tells whether the caller is to do the work.
-static uint32_t begin(Call *call, Ptr once, unsigned flags, Ptr context, bool *pending)
+uint32_t once_begin(Call *call, Ptr once, unsigned flags, Ptr context, bool *pending)
 {
     if (flags > INIT_ONCE_ASYNC)
         return ERROR_INVALID_PARAMETER;
@@ -36,7 +37,7 @@ static uint32_t begin(Call *call, Ptr once, unsigned flags, Ptr context, bool *p
     }
 }
 
-static uint32_t complete(Call *call, Ptr once, unsigned flags, Word context)
+uint32_t once_complete(Call *call, Ptr once, unsigned flags, Word context)
 {
     bool failed = flags & INIT_ONCE_INIT_FAILED;
     if (context & ONCE_STATE_MASK || flags & ~(INIT_ONCE_ASYNC | INIT_ONCE_INIT_FAILED) ||
@@ -52,6 +53,18 @@ static uint32_t complete(Call *call, Ptr once, unsigned flags, Word context)
     return ERROR_SUCCESS;
 }
 
+uint32_t once_execute(Call *call, Ptr once, Ptr function, Ptr parameter, Ptr context)
+{
+    bool pending = false;
+    uint32_t error = once_begin(call, once, 0, context, &pending);
+    if (error || !pending)
+        return error;
+    if ((Bool)CALL_GUEST(call, function, once, parameter, context))
+        return once_complete(call, once, 0, context ? guest_word(call, context) : 0);
+    once_complete(call, once, INIT_ONCE_INIT_FAILED, 0);
+    return ONCE_FUNCTION_FAILED;
+}
+
 static Bool succeeded(Call *call, uint32_t error) { return error ? fail(call, error) : true; }
 
 API(WINAPI, Void, InitOnceInitialize, (Ptr, once)) { guest_set_word(call, once, 0); }
@@ -61,7 +74,7 @@ API(WINAPI, Bool, InitOnceBeginInitialize, (Ptr, once), (Uint, flags), (Ptr, pen
 {
     bool is_pending = false;
     guest_writable(call, pending, sizeof(Bool));
-    if (!succeeded(call, begin(call, once, flags, context, &is_pending)))
+    if (!succeeded(call, once_begin(call, once, flags, context, &is_pending)))
         return false;
     guest_set_u32(call, pending, is_pending);
     return true;
@@ -69,19 +82,12 @@ API(WINAPI, Bool, InitOnceBeginInitialize, (Ptr, once), (Uint, flags), (Ptr, pen
 
 API(WINAPI, Bool, InitOnceComplete, (Ptr, once), (Uint, flags), (Ptr, context))
 {
-    return succeeded(call, complete(call, once, flags, context));
+    return succeeded(call, once_complete(call, once, flags, context));
 }
 
 API(WINAPI, Bool, InitOnceExecuteOnce, (Ptr, once), (Ptr, function), (Ptr, parameter),
     (Ptr, context))
 {
-    bool pending = false;
-    if (!succeeded(call, begin(call, once, 0, context, &pending)))
-        return false;
-    if (!pending)
-        return true;
-    if ((Bool)CALL_GUEST(call, function, once, parameter, context))
-        return succeeded(call, complete(call, once, 0, context ? guest_word(call, context) : 0));
-    complete(call, once, INIT_ONCE_INIT_FAILED, 0);
-    return false;
+    uint32_t error = once_execute(call, once, function, parameter, context);
+    return error != ONCE_FUNCTION_FAILED && succeeded(call, error);
 }

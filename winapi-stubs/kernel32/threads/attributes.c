@@ -75,6 +75,13 @@ API(WINAPI, Bool, SetThreadPriority, (Handle, thread), (Int, priority))
     return true;
 }
 
+int thread_priority(Thread *thread) { return thread_attributes(thread)->priority; }
+
+bool thread_set_priority(Call *call, Handle thread, int priority)
+{
+    return API_BODY(SetThreadPriority)(call, thread, priority);
+}
+
 API(WINAPI, Bool, GetThreadPriorityBoost, (Handle, thread), (Ptr, disabled))
 {
     Attributes *attributes = attributes_of(call, thread);
@@ -146,6 +153,16 @@ API(WINAPI, Word, SetThreadAffinityMask, (Handle, thread), (Word, mask))
     Word before = affinity_of(call, attributes);
     attributes->affinity = mask;
     return before;
+}
+
+Word thread_affinity(const Call *call, Thread *thread)
+{
+    return affinity_of(call, thread_attributes(thread));
+}
+
+bool thread_set_affinity(Call *call, Handle thread, Word mask)
+{
+    return API_BODY(SetThreadAffinityMask)(call, thread, mask) != 0;
 }
 
 // A GROUP_AFFINITY is a mask, then the group and padding in 8 bytes. There is only group 0.

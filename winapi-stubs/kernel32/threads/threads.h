@@ -13,6 +13,12 @@ uint64_t stack_reservation(Call *call, Word commit, Word reserve);
 // A living thread of any process, or NULL.
 Thread *thread_by_id(Session *session, Word id);
 
+// As GetThreadPriority and SetThreadPriority, and likewise for the affinity mask.
+int thread_priority(Thread *thread);
+bool thread_set_priority(Call *call, Handle thread, int priority);
+Word thread_affinity(const Call *call, Thread *thread);
+bool thread_set_affinity(Call *call, Handle thread, Word mask);
+
 static inline Thread *thread_of(Call *call, Handle handle)
 {
     return handle_object(call, handle, &thread_type);

@@ -1,0 +1,38 @@
+// Helpers for native functions, which return an NTSTATUS and leave the last error alone.
+#pragma once
+
+#include "winapi-stubs/core/api.h"
+#include "winapi-stubs/ntdll/status.h"
+
+enum { OBJ_INHERIT = 2 };
+
+// The status of a Win32 operation, which has replaced the last error if it failed.
+static inline uint32_t as_status(Call *call, uint32_t saved_error, bool succeeded)
+{
+    uint32_t status = succeeded ? 0 : status_from_error(last_error(call));
+    fail(call, saved_error);
+    return status;
+}
+
+// The object behind a handle, of any type if type is NULL, or NULL.
+static inline void *object_at(Call *call, Handle handle, const ObjectType *type)
+{
+    uint32_t saved = last_error(call);
+    void *object = handle_object(call, handle, type);
+    fail(call, saved);
+    return object;
+}
+
+// Checks the arguments of a function that creates an object, and returns the flags of its handle.
+static inline unsigned creation_flags(Call *call, Ptr handle, Ptr attributes)
+{
+    guest_set_word(call, handle, 0);
+    if (!attributes)
+        return 0;
+    Fields fields = fields_at(call, attributes);
+    field_u32(&fields);  // Length
+    field_word(&fields); // RootDirectory
+    if (field_word(&fields))
+        call_unsupported(call, "names in the native object namespace are not supported");
+    return field_u32(&fields) & OBJ_INHERIT ? HANDLE_FLAG_INHERIT : 0;
+}

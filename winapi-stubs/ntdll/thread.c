@@ -1,0 +1,141 @@
+// The native forms of starting a thread, of its attributes, and of one-time initialisation.
+#include "winapi-stubs/kernel32/sync/once.h"
+#include "winapi-stubs/kernel32/threads/threads.h"
+#include "winapi-stubs/ntdll/native.h"
+
+static const uint32_t STATUS_SUCCESS = 0, STATUS_PENDING = 0x103, STATUS_UNSUCCESSFUL = 0xc0000001,
+                      STATUS_INVALID_HANDLE = 0xc0000008, STATUS_INVALID_PARAMETER = 0xc000000d,
+                      STATUS_NO_MEMORY = 0xc0000017, STATUS_ACCESS_DENIED = 0xc0000022;
+
+enum { THREAD_CREATE_FLAGS_CREATE_SUSPENDED = 1, THREAD_CREATE_FLAGS_HIDE_FROM_DEBUGGER = 4 };
+
+enum {
+    THREAD_BASIC_INFORMATION = 0,
+    THREAD_BASE_PRIORITY = 3,
+    THREAD_AFFINITY_MASK = 4,
+    THREAD_START_ADDRESS = 9,
+    THREAD_HIDE_FROM_DEBUGGER = 17,
+    THREAD_IS_TERMINATED = 20,
+    THREAD_SUSPEND_COUNT = 35,
+};
+
+// Win32's idle and time-critical priorities, -15 and 15, are increments that saturate.
+enum { NORMAL_PRIORITY = 8, EXTREME_PRIORITY = 15, SATURATING_INCREMENT = 16 };
+
+API(WINAPI, Uint, NtCreateThreadEx, (Ptr, handle), (Uint, access), (Ptr, attributes),
+    (Handle, process), (Ptr, start), (Ptr, parameter), (Uint, flags), (Word, zero_bits),
+    (Word, commit), (Word, reserve), (Ptr, attribute_list))
+{
+    unsigned handle_flags = creation_flags(call, handle, attributes);
+    if (attribute_list ||
+        flags & ~(THREAD_CREATE_FLAGS_CREATE_SUSPENDED | THREAD_CREATE_FLAGS_HIDE_FROM_DEBUGGER))
+        call_unsupported(call, "attribute lists and flags that bypass DLLs are not supported");
+    Process *owner = object_at(call, process, &process_type);
+    if (owner != call->process)
+        return owner ? STATUS_ACCESS_DENIED : STATUS_INVALID_HANDLE;
+    Thread *thread =
+        thread_create(owner, start, parameter, stack_reservation(call, commit, reserve));
+    if (!thread)
+        return STATUS_NO_MEMORY;
+    uint32_t saved = last_error(call);
+    Handle opened = handle_open(owner, object_ref(thread), handle_flags);
+    if (!opened)
+        thread_terminate(call, thread, 0);
+    else if (flags & THREAD_CREATE_FLAGS_CREATE_SUSPENDED)
+        thread_suspend(call, thread);
+    guest_set_word(call, handle, opened);
+    return as_status(call, saved, opened != 0);
+}
+
+// An exit status padded to a word, four more words, and two priorities.
+enum { BASIC_WORDS = 5 };
+
+static void write_basic_information(Call *call, Ptr data, Thread *thread)
+{
+    Word words[BASIC_WORDS] = {thread->ended ? thread->exit_code : STATUS_PENDING, thread->teb,
+                               thread->process->id, thread->id, thread_affinity(call, thread)};
+    for (size_t i = 0; i < BASIC_WORDS; i++, data += call->word)
+        guest_set_word(call, data, words[i]);
+    int increment = thread_priority(thread);
+    if (ABS(increment) == EXTREME_PRIORITY)
+        increment = increment < 0 ? -SATURATING_INCREMENT : SATURATING_INCREMENT;
+    guest_set_u32(call, data, CLAMP(NORMAL_PRIORITY + increment, 1, EXTREME_PRIORITY));
+    guest_set_u32(call, data + sizeof(uint32_t), increment);
+}
+
+static size_t query_size(Call *call, unsigned kind)
+{
+    if (kind == THREAD_BASIC_INFORMATION)
+        return (size_t)BASIC_WORDS * call->word + 2 * sizeof(uint32_t);
+    if (kind == THREAD_START_ADDRESS)
+        return call->word;
+    if (kind != THREAD_IS_TERMINATED && kind != THREAD_SUSPEND_COUNT)
+        call_unsupported(call, "this class of information is not supported");
+    return sizeof(uint32_t);
+}
+
+API(WINAPI, Uint, NtQueryInformationThread, (Handle, handle), (Uint, kind), (Ptr, data),
+    (Uint, size), (Ptr, written))
+{
+    if (size != query_size(call, kind))
+        return STATUS_INFO_LENGTH_MISMATCH;
+    Thread *thread = object_at(call, handle, &thread_type);
+    if (!thread)
+        return STATUS_INVALID_HANDLE;
+    if (kind == THREAD_BASIC_INFORMATION)
+        write_basic_information(call, data, thread);
+    else if (kind == THREAD_START_ADDRESS)
+        guest_set_word(call, data, thread->start);
+    else
+        guest_set_u32(call, data,
+                      kind == THREAD_IS_TERMINATED ? thread->ended : thread->suspensions);
+    guest_out_u32(call, written, size);
+    return STATUS_SUCCESS;
+}
+
+API(WINAPI, Uint, NtSetInformationThread, (Handle, handle), (Uint, kind), (Ptr, data), (Uint, size))
+{
+    if (!object_at(call, handle, &thread_type))
+        return STATUS_INVALID_HANDLE;
+    if (kind == THREAD_HIDE_FROM_DEBUGGER) // there is none
+        return size ? STATUS_INFO_LENGTH_MISMATCH : STATUS_SUCCESS;
+    if (kind != THREAD_BASE_PRIORITY && kind != THREAD_AFFINITY_MASK)
+        call_unsupported(call, "this class of information is not supported");
+    if (size != (kind == THREAD_BASE_PRIORITY ? sizeof(uint32_t) : call->word))
+        return STATUS_INFO_LENGTH_MISMATCH;
+    uint32_t saved = last_error(call);
+    int32_t increment = (int32_t)guest_u32(call, data);
+    bool set = kind == THREAD_AFFINITY_MASK
+                   ? thread_set_affinity(call, handle, guest_word(call, data))
+                   : thread_set_priority(call, handle,
+                                         CLAMP(increment, -EXTREME_PRIORITY, EXTREME_PRIORITY));
+    fail(call, saved);
+    return set ? STATUS_SUCCESS : STATUS_INVALID_PARAMETER;
+}
+
+static uint32_t once_status(uint32_t error)
+{
+    if (error == ERROR_SUCCESS)
+        return STATUS_SUCCESS;
+    return error == ERROR_INVALID_PARAMETER ? STATUS_INVALID_PARAMETER : STATUS_UNSUCCESSFUL;
+}
+
+API_FORWARD("RtlRunOnceInitialize", "kernel32", "InitOnceInitialize")
+
+API(WINAPI, Uint, RtlRunOnceBeginInitialize, (Ptr, once), (Uint, flags), (Ptr, context))
+{
+    bool pending = false;
+    uint32_t error = once_begin(call, once, flags, context, &pending);
+    return !error && pending ? STATUS_PENDING : once_status(error);
+}
+
+API(WINAPI, Uint, RtlRunOnceComplete, (Ptr, once), (Uint, flags), (Ptr, context))
+{
+    return once_status(once_complete(call, once, flags, context));
+}
+
+API(WINAPI, Uint, RtlRunOnceExecuteOnce, (Ptr, once), (Ptr, function), (Ptr, parameter),
+    (Ptr, context))
+{
+    return once_status(once_execute(call, once, function, parameter, context));
+}
