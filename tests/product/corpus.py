@@ -65,8 +65,7 @@ SOURCES = {
                  {"x64": ["Library/bin/xz.exe", "Library/bin/liblzma.dll"]}),
     "pcre2": Source(conda, ["pcre2=10.47=hd2b5f0e_0", "bzip2=1.0.8=h0ad9c76_10", ZLIB],
                     {"x64": ["Library/bin/pcre2grep.exe", "Library/bin/*.dll"]}),
-    "perl": Source(npm, ["exiftool-vendored.exe@13.64.0
->=11.10.0"],
+    "perl": Source(npm, ["exiftool-vendored.exe@13.64.0"],
                    {"x64": ["*/package/bin/exiftool_files/*"]}),
     "msrt": Source(conda, ["ucrt=10.0.26100.0=h57928b3_0", "vc14_runtime=14.51.36247=habf1de7_41"],
                    {"x64": ["ucrtbase.dll", "vcruntime140*.dll", "msvcp140.dll"]}),
