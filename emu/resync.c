@@ -56,7 +56,7 @@ static const Frame *top_of(const GArray *frames)
 static bool intact(const Counter *counter, const Frame *first, const Frame *top, Address shift)
 {
     for (const Frame *frame = top; frame >= first; frame--) {
-        if (frame->tail || frame->caller == counter->nowhere || (shift && frame->sp == top->sp))
+        if (frame->tail || frame->caller == counter->nowhere || frame->sp == top->sp)
             continue;
         const void *held =
             memory_view(counter->translations.memory, frame->sp + shift, counter->word, MAY_READ);
@@ -110,22 +110,25 @@ static Address park(Counter *counter, Address address)
 }
 
 // Returns from the frames parked under key, whose stack may have been moved to sp meanwhile.
+// In that case they stay parked, as they may be those of another stack with the same calls.
 static void unpark(Counter *counter, Address key, Address sp)
 {
     Shadow *shadow = counter->shadow;
     GArray *frames = g_hash_table_lookup(counter->parked, GSIZE_TO_POINTER(key));
-    EACH(Frame, frame, frames) {
-        frame->sp += sp - key;
-        if (frame->routine->scope != shadow->scope) {
-            frame->routine =
-                ledger_routine(&counter->ledger, shadow->scope, frame->routine->function);
-            frame->link =
-                frame->link ? ledger_link_in(&counter->ledger, shadow->scope, frame->link) : NULL;
+    EACH(Frame, parked, frames) {
+        Frame frame = *parked;
+        frame.sp += sp - key;
+        if (frame.routine->scope != shadow->scope) {
+            frame.routine =
+                ledger_routine(&counter->ledger, shadow->scope, frame.routine->function);
+            frame.link =
+                frame.link ? ledger_link_in(&counter->ledger, shadow->scope, frame.link) : NULL;
         }
-        shadow_push(shadow, *frame, counter_clock(counter));
+        shadow_push(shadow, frame, counter_clock(counter));
     }
     shadow_return(shadow, counter_clock(counter));
-    g_hash_table_remove(counter->parked, GSIZE_TO_POINTER(key));
+    if (key == sp)
+        g_hash_table_remove(counter->parked, GSIZE_TO_POINTER(key));
 }
 
 static bool parked_for(const Counter *counter, Address sp, Address address)
@@ -134,7 +137,7 @@ static bool parked_for(const Counter *counter, Address sp, Address address)
     return frames && top_of(frames)->caller->end == address;
 }
 
-// Whether the frames parked under key return to address from a copy of their stack at sp.
+// Whether the frames parked under key return to address from their stack, or a copy, at sp.
 static bool moved_to(const Counter *counter, Address key, Address sp, Address address)
 {
     if (!parked_for(counter, key, address))
@@ -146,7 +149,7 @@ static bool moved_to(const Counter *counter, Address key, Address sp, Address ad
 // The key of the frames that return to address with sp, or 0. likely is tried first.
 static Address find_parked(const Counter *counter, Address sp, Address address, Address likely)
 {
-    if (parked_for(counter, sp, address))
+    if (moved_to(counter, sp, sp, address))
         return sp;
     if (moved_to(counter, likely, sp, address))
         return likely;

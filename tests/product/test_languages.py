@@ -115,6 +115,9 @@ def test_go(arch: str, tmp_path: Path) -> None:
     run.check_chain(["main.spinner", "main.spin"], 1)
     run.check_chain(["main.spinner", "main.resumed"], 1)
     run.check_chain(["runtime.main", "main.main"], 1)
+    run.check_chain(["main.main.gowrap1", "main.left", "main.wokeLeft"], 20)
+    run.check_chain(["main.main.gowrap2", "main.right", "main.wokeRight"], 20)
+    run.check_apart("main.left", "main.right")
     for other in "main.worker", "main.spinner", "runtime.gcBgMarkWorker":
         run.check_apart("main.main", other)
 

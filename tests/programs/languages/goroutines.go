@@ -10,7 +10,7 @@ import (
 	"time"
 )
 
-const workers, rounds, faults = 3, 100, 7
+const workers, rounds, faults, sleepers = 3, 100, 7, 20
 
 //go:noinline
 func square(n int) int { return n * n }
@@ -85,9 +85,46 @@ func spinner(state *atomic.Int32, done *sync.WaitGroup) {
 	done.Done()
 }
 
+//go:noinline
+func grow(depth int) int {
+	if depth == 0 {
+		return 0
+	}
+	return grow(depth-1) + 1
+}
+
+//go:noinline
+func wokeLeft() {}
+
+//go:noinline
+func wokeRight() {}
+
+// The collector shrinks the stacks of these two while they wait.
+//
+//go:noinline
+func left(alarm <-chan int, done *sync.WaitGroup) {
+	grow(1000)
+	<-alarm
+	wokeLeft()
+	done.Done()
+}
+
+//go:noinline
+func right(alarm <-chan int, done *sync.WaitGroup) {
+	grow(1000)
+	<-alarm
+	wokeRight()
+	done.Done()
+}
+
 func main() {
 	var done sync.WaitGroup
-	done.Add(workers + 1)
+	done.Add(workers + 2*sleepers + 1)
+	alarm := make(chan int)
+	for i := 0; i < sleepers; i++ {
+		go left(alarm, &done)
+		go right(alarm, &done)
+	}
 	results := make(chan int)
 	for i := 0; i < workers; i++ {
 		go worker(results, &done)
@@ -105,6 +142,7 @@ func main() {
 	}
 	runtime.GC()
 	state.Store(2)
+	close(alarm)
 	done.Wait()
 	os.Stdout.WriteString(strconv.Itoa(sum) + " " + strconv.Itoa(caught) + " " + strconv.Itoa(depth) + "\n")
 }
