@@ -159,8 +159,9 @@ static void arithmetic(void)
 {
     div_t small = div(-7, 2);
     CHECK(small.quot == -3 && small.rem == -1 && ldiv(7, -2).rem == 1 && DLL(abs)(-4) == 4);
-    CHECK(DLL(_rotl)(0x80000001, 33) == 3 && DLL(_rotr)(3, 1) == 0x80000001 &&
-          DLL(_rotl)(5, 0) == 5);
+    CHECK(DLL_AS(unsigned, _rotl, unsigned, int)(0x80000001, 33) == 3 &&
+          DLL_AS(unsigned, _rotr, unsigned, int)(3, 1) == 0x80000001 &&
+          DLL_AS(unsigned, _rotl, unsigned, int)(5, 0) == 5);
 #ifdef _UCRT
     lldiv_t large = DLL(lldiv)(-10000000000001, 10);
     CHECK(large.quot == -1000000000000 && large.rem == -1 && DLL(llabs)(-(1LL << 40)) == 1LL << 40);
