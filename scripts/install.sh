@@ -37,7 +37,12 @@ conda_packages() {
     fi
     echo "peprof: installing $* from conda-forge" >&2
     rm -rf "$prefix"
-    "$conda" create -qy -p "$prefix" --override-channels -c conda-forge "$@" >/dev/null
+    debian_packages ca-certificates
+    if ! "$conda" create -qy -p "$prefix" --override-channels -c conda-forge "$@" >/dev/null; then
+        echo "peprof: that failed. To see why, run:" >&2
+        echo "  $conda create -p $prefix --override-channels -c conda-forge $*" >&2
+        return 1
+    fi
     # The packages' licences stay in conda's cache, but peprof's own packages must carry them.
     local record cached
     for record in "$prefix"/conda-meta/*.json; do
