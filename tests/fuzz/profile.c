@@ -56,11 +56,26 @@ static void run_views(const View *view)
     view_summary(view->printer, view->profile);
 }
 
+// gmon.out repeats a record for a large count, and may rightly grow beyond the fuzzer's memory.
+static bool makes_large_gmon(const Counts *counts)
+{
+    uint64_t largest = 0;
+    EACH(Arc, arc, counts->arcs) {
+        largest = MAX(largest, arc->count);
+    }
+    EACH(Block, block, counts->blocks) {
+        largest = MAX(largest, block->count);
+    }
+    return largest > UINT64_C(1) << 48;
+}
+
 static void run_exporters(const Export *export)
 {
     g_autofree char *list = export_format_names();
     g_auto(GStrv) names = g_strsplit(list, ", ", 0);
     for (char **name = names; *name; name++) {
+        if (g_str_equal(*name, "gmon") && makes_large_gmon(export->counts))
+            continue;
         g_autoptr(GString) out = g_string_new(NULL);
         g_autoptr(GError) error = NULL;
         g_assert(export_format(*name)->write(export, out, &error) || error);
