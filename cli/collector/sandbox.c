@@ -117,6 +117,9 @@ static bool confine(Session *session, const Ruleset *ruleset, GError **error)
         return refuse(error, "cannot set up a temporary directory in ", g_get_tmp_dir());
     g_auto(GStrv) writable = path_writable_in_sandbox(session);
     allow_modules(ruleset, session->options);
+#ifdef __SANITIZE_ADDRESS__
+    allow(ruleset, "/proc/self", READING); // the leak checker lists the threads there
+#endif
     if (!allow_each(ruleset, session->options->allow_read, READING, error) ||
         !allow_each(ruleset, writable, WRITING, error))
         return false;
