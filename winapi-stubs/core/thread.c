@@ -64,16 +64,14 @@ Thread *thread_create(Process *process, Ptr start, Ptr parameter, uint64_t stack
     return thread;
 }
 
-// Runs the handlers as if the call were the thread's.
-static void notify_gone(Call *call, Thread *thread)
+// A thread can end outside any stub, so the handlers get a call of their own. It has no coroutine:
+// they must not fault, wait or keep temporaries.
+static void notify_gone(Thread *thread)
 {
-    Call own = *call;
-    call->thread = thread;
-    call->process = thread->process;
-    call->memory = thread->process->memory;
-    call->word = thread->process->word;
-    registry_notify(call, EVENT_THREAD_GONE);
-    *call = own;
+    Process *process = thread->process;
+    Call call = {
+        .process = process, .thread = thread, .memory = process->memory, .word = process->word};
+    registry_notify(&call, EVENT_THREAD_GONE);
 }
 
 void thread_end(Call *call, Thread *thread, uint32_t code)
@@ -84,8 +82,7 @@ void thread_end(Call *call, Thread *thread, uint32_t code)
     leave_queue(thread);
     scheduler_remove(session->scheduler, g_steal_pointer(&thread->task));
     g_ptr_array_remove(thread->process->threads, thread);
-    if (call)
-        notify_gone(call, thread);
+    notify_gone(thread);
     object_changed(thread);
     if (thread != session->thread)
         thread_dispose(thread);
