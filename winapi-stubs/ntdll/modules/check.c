@@ -170,8 +170,13 @@ int check_program(char **words)
         return complain(error->message, EXIT_USAGE);
     if (g_strv_length(arguments) != (list ? 1 : 2))
         return complain("check takes one program, or --list; see peprof check --help", EXIT_USAGE);
-    if (!list)
-        return check_file(arguments[1], dll_paths ? dll_paths : (char *[]){NULL});
-    registry_each(print_function, NULL);
-    return EXIT_SUCCESS;
+    int status = EXIT_SUCCESS;
+    if (list)
+        registry_each(print_function, NULL);
+    else
+        status = check_file(arguments[1], dll_paths ? dll_paths : (char *[]){NULL});
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return status;
+    perror("peprof: cannot write the output");
+    return EXIT_FAILURE;
 }
