@@ -9,15 +9,34 @@ extern const Api *const __start_peprof_api[], *const __stop_peprof_api[];
 // DLLs that every Windows has, so that a program which imports them is not told to supply them.
 // Whichever has a folder of stubs is known without being listed.
 static const char *const windows_dlls[] = {
-    "avrt",     "cabinet",   "cfgmgr32",     "combase",        "comctl32", "comdlg32",
-    "crypt32",  "cryptbase", "d3d11",        "d3d9",           "dbghelp",  "dnsapi",
-    "dsound",   "dwmapi",    "dxgi",         "gdi32",          "gdiplus",  "hid",
-    "imagehlp", "imm32",     "iphlpapi",     "kernelbase",     "mpr",      "msi",
-    "msimg32",  "msvcrt",    "mswsock",      "ncrypt",         "netapi32", "normaliz",
-    "odbc32",   "opengl32",  "pdh",          "propsys",        "psapi",    "sechost",
-    "secur32",  "setupapi",  "shcore",       "shfolder",       "sspicli",  "ucrtbase",
-    "urlmon",   "uxtheme",   "vcruntime140", "vcruntime140_1", "winhttp",  "wininet",
-    "winscard", "wintrust",  "wldap32",      "wsock32",        "wtsapi32"};
+    "activeds",   "authz",         "avicap32",     "avifil32",
+    "avrt",       "bluetoothapis", "cabinet",      "cfgmgr32",
+    "clusapi",    "combase",       "comctl32",     "comdlg32",
+    "credui",     "crypt32",       "cryptbase",    "cryptnet",
+    "cryptsp",    "cryptui",       "d2d1",         "d3d10",
+    "d3d11",      "d3d12",         "d3d9",         "d3dcompiler_47",
+    "dbgcore",    "dbgeng",        "dbghelp",      "dcomp",
+    "ddraw",      "dhcpcsvc",      "dinput8",      "dnsapi",
+    "dsound",     "dwmapi",        "dwrite",       "dxgi",
+    "dxva2",      "esent",         "fltlib",       "fwpuclnt",
+    "gdi32",      "gdiplus",       "glu32",        "hid",
+    "httpapi",    "imagehlp",      "imm32",        "iphlpapi",
+    "kernelbase", "ktmw32",        "logoncli",     "lz32",
+    "mf",         "mfplat",        "mfreadwrite",  "mpr",
+    "msacm32",    "msi",           "msimg32",      "msvcrt",
+    "msvfw32",    "mswsock",       "ncrypt",       "netapi32",
+    "netutils",   "normaliz",      "ntdsapi",      "odbc32",
+    "oleacc",     "oledlg",        "opengl32",     "pdh",
+    "propsys",    "psapi",         "rasapi32",     "rstrtmgr",
+    "samcli",     "sechost",       "secur32",      "setupapi",
+    "shcore",     "shfolder",      "slc",          "srvcli",
+    "sspicli",    "tdh",           "ucrtbase",     "urlmon",
+    "usp10",      "uxtheme",       "vcruntime140", "vcruntime140_1",
+    "virtdisk",   "wer",           "wevtapi",      "windowscodecs",
+    "winhttp",    "wininet",       "winscard",     "winspool.drv",
+    "winsta",     "wintrust",      "winusb",       "wkscli",
+    "wlanapi",    "wldap32",       "wmvcore",      "wsock32",
+    "wtsapi32"};
 
 // DLLs that are faces of another's folder.
 static const struct {
@@ -59,7 +78,7 @@ const char *registry_dll(const char *name)
                  !g_str_equal(stem, "core");
     for (size_t i = 0; i < G_N_ELEMENTS(windows_dlls); i++)
         known |= g_str_equal(stem, windows_dlls[i]);
-    g_autofree char *full = g_strconcat(stem, ".dll", NULL);
+    g_autofree char *full = g_strconcat(stem, strchr(stem, '.') ? "" : ".dll", NULL);
     return known ? g_intern_string(full) : NULL;
 }
 
