@@ -10,6 +10,8 @@ static bool stack_new(Memory *memory, uint64_t size, GuestStack *stack)
     unsigned rights = MAY_READ | MAY_WRITE;
     size = round_up(CLAMP(size, RESERVATION_ALIGNMENT, memory->size), RESERVATION_ALIGNMENT) +
            BELOW_LIMIT;
+    if (size > memory->commit_limit) // trying would visit each page
+        return false;
     Ptr base = memory_reserve(memory, 0, size, RESERVED_SYSTEM, rights, false);
     if (!base)
         return false;
