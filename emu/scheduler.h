@@ -18,10 +18,10 @@ typedef struct Task {
 
 typedef struct Scheduler {
     GQueue ready;
-    GSequence *timers; // blocked tasks by deadline
-    uint64_t now;      // nanoseconds, as of the start of the running slice
+    GSequence *timers;       // blocked tasks by deadline
+    uint64_t now;            // nanoseconds, as of the start of the running slice
     uint64_t blocks, slices; // so far
-    GRand *random; // NULL for the default schedule
+    GRand *random;           // NULL for the default schedule
 } Scheduler;
 
 Scheduler *scheduler_new(uint64_t seed);
