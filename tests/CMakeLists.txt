@@ -23,5 +23,7 @@ foreach(module ${modules})
   get_filename_component(name ${module} NAME_WE)
   string(REPLACE "test_" "product/" name ${name})
   add_test(NAME ${name} COMMAND ${PYTEST} -q ${module})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "PEPROF_BUILD=${PROJECT_BINARY_DIR}")
+  # pytest exits with 5 if all of a module's tests belong to another tier.
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 5 TIMEOUT 600
+                       ENVIRONMENT "PEPROF_BUILD=${PROJECT_BINARY_DIR}")
 endforeach()

@@ -53,6 +53,8 @@ def run(index: int, home: Path, program: Path) -> tuple[bytes, bytes]:
         options.update(user=NOBODY, group=NOBODY)
     command = [home / "bin" / "peprof", "-q", cwd / program.name if index % 3 else program.name]
     terminal, its_other_end = pty.openpty()
+    reader = subprocess.Popen(["cat"], stdin=terminal, stdout=subprocess.DEVNULL,
+                              stderr=subprocess.DEVNULL)
     with open(cwd / "stdin", "rb") as file, open(cwd / "stdout", "wb") as output:
         with subprocess.Popen(command, stdin=subprocess.PIPE if index % 3 else file, bufsize=0,
                               stdout=its_other_end if index % 5 == 4 else output,
@@ -64,6 +66,7 @@ def run(index: int, home: Path, program: Path) -> tuple[bytes, bytes]:
                 time.sleep(0.003)
     os.close(terminal)
     os.close(its_other_end)
+    reader.wait()
     assert child.returncode == 0
     return (cwd / "peprof.out").read_bytes(), (cwd / "gmon.out").read_bytes()
 

@@ -9,9 +9,8 @@
 // Puts a strand's stack into the TEB of the thread that is to run on it.
 void strand_attach(Strand *strand, Thread *thread);
 
-// Ends a thread without telling its DLLs. call, which is NULL when the whole session is ending,
-// may be of any thread. A running thread's strand is left for thread_dispose().
-void thread_end(Call *call, Thread *thread, uint32_t code);
+// Ends a thread without telling its DLLs. A running thread's strand is left for thread_dispose().
+void thread_end(Thread *thread, uint32_t code);
 void thread_dispose(Thread *thread);
 // Runs a thread until it stops by itself or has used its slice, and says which.
 Stop thread_run(Thread *thread, int64_t slice);
@@ -20,7 +19,7 @@ Stop thread_run(Thread *thread, int64_t slice);
 _Noreturn void process_main(Call *call);
 
 // Ends a process and sends its profile. The ending's trace is left to this.
-void process_end(Call *call, Process *process, Ending ending);
+void process_end(Process *process, Ending ending);
 // Frees the machine and states of a process that has ended, once none of its stubs is running.
 void process_dispose(Process *process);
 
@@ -29,5 +28,4 @@ Profile *process_profile(Process *process, Ending ending);
 void process_send_profile(Process *process, Profile *profile);
 
 // Ends every process that is left, as the user or a limit demands, or for want of a way on.
-void session_end(Call *call, Session *session, EndingKind kind, unsigned status,
-                 const char *message);
+void session_end(Session *session, EndingKind kind, unsigned status, const char *message);

@@ -4,7 +4,10 @@
 #include "winapi-stubs/core/registry.h"
 #include "winapi-stubs/core/teb.h"
 
-enum { ID_STEP = 4, MAX_LIVE_PROCESSES = 64 };
+enum { ID_STEP = 4 };
+
+// An x86-64 process reserves 4 TiB of the host's 128 TiB of addresses.
+enum { MAX_LIVE_PROCESSES = 24 };
 
 #define TOP_OF_2_GIB ((Address)0x7fff0000)
 #define TOP_OF_4_GIB ((Address)0xffff0000)
@@ -119,29 +122,29 @@ void process_main(Call *call)
     thread_exit(call, CALL_GUEST(call, entry, call->process->peb));
 }
 
-static void end_threads(Call *call, Process *process, const Thread *spared, uint32_t code)
+static void end_threads(Process *process, const Thread *spared, uint32_t code)
 {
     for (unsigned i = process->threads->len; i-- > 0;)
         if (process->threads->pdata[i] != spared)
-            thread_end(call, process->threads->pdata[i], code);
+            thread_end(process->threads->pdata[i], code);
 }
 
-static void close_down(Call *call, Process *process, uint32_t code)
+static void close_down(Process *process, uint32_t code)
 {
     process->instructions = process_instructions(process);
     process->ended = process->exiting = true;
     process->exit_code = code;
-    end_threads(call, process, NULL, code);
+    end_threads(process, NULL, code);
     handles_close_all(process);
     if (process->on_end)
         process->on_end(process->on_end_data);
     object_changed(process);
 }
 
-void process_end(Call *call, Process *process, Ending ending)
+void process_end(Process *process, Ending ending)
 {
     g_autoptr(Profile) profile = process_profile(process, ending);
-    close_down(call, process, ending.exit_code);
+    close_down(process, ending.exit_code);
     process_send_profile(process, profile);
     const Thread *running = process->session->thread;
     if (!running || running->process != process)
@@ -162,8 +165,7 @@ void process_terminate(Call *call, Process *process, uint32_t code)
     // Only the low byte of a status survives, and failure must not turn into success.
     unsigned status = code && !(code & 0xff) ? 1 : code & 0xff;
     if (!process->ended)
-        process_end(call, process,
-                    (Ending){.kind = ENDING_EXITED, .exit_code = code, .status = status});
+        process_end(process, (Ending){.kind = ENDING_EXITED, .exit_code = code, .status = status});
     if (process == call->process)
         dispatch_abandon(call);
 }
@@ -174,7 +176,7 @@ void process_exit(Call *call, uint32_t code)
     if (!process->exiting) {
         process->exiting = true;
         process->exit_code = code;
-        end_threads(call, process, call->thread, code);
+        end_threads(process, call->thread, code);
         registry_notify(call, EVENT_PROCESS_EXITING);
         modules_process_detach(call);
         registry_notify(call, EVENT_PROCESS_EXIT);
@@ -193,11 +195,11 @@ void process_abort(Call *call, EndingKind kind, unsigned status, uint32_t code, 
     Process *process = call->process;
     if (!process->ended)
         process_end(
-            call, process,
+            process,
             (Ending){.kind = kind, .exit_code = code, .status = status, .message = message});
     // A parent can deal with a child's crash, but would go on wrongly after peprof's own failure.
     if (kind != ENDING_CRASHED)
-        session_end(call, process->session, kind, status,
+        session_end(process->session, kind, status,
                     call_printf(call, "another process of the run was stopped: %s", message));
     dispatch_abandon(call);
 }
@@ -220,7 +222,7 @@ void process_refuse(Call *call, unsigned status, uint32_t code, const char *form
     } else {
         process->session->refusal = g_error_new_literal(G_FILE_ERROR, (int)status, message);
     }
-    close_down(call, process, code);
+    close_down(process, code);
     dispatch_abandon(call);
 }
 

@@ -41,21 +41,20 @@ void session_free(Session *session)
     g_free(session);
 }
 
-void session_end(Call *call, Session *session, EndingKind kind, unsigned status,
-                 const char *message)
+void session_end(Session *session, EndingKind kind, unsigned status, const char *message)
 {
     for (unsigned i = session->processes->len; i-- > 0;) {
         Process *process = session->processes->pdata[i];
         if (!process->ended)
             process_end(
-                call, process,
+                process,
                 (Ending){.kind = kind, .exit_code = status, .status = status, .message = message});
     }
 }
 
-static void end_by_signal(Call *call, Session *session)
+static void end_by_signal(Session *session)
 {
-    session_end(call, session, ENDING_INTERRUPTED, STATUS_OF_SIGNALS + interruption,
+    session_end(session, ENDING_INTERRUPTED, STATUS_OF_SIGNALS + interruption,
                 interruption == SIGINT ? "the run was interrupted"
                                        : "the run was told to terminate");
 }
@@ -77,7 +76,7 @@ void session_wait_fd(Call *call, int fd, short events)
     if (poll(&wanted, 1, 0) <= 0)
         wait_on_host(&wanted, NULL);
     if (interruption) {
-        end_by_signal(call, call->process->session);
+        end_by_signal(call->process->session);
         dispatch_abandon(call);
     }
 }
@@ -120,19 +119,18 @@ static void run(Session *session)
         if (session->options->real_clock)
             keep_real_time(session, began);
         if (interruption) {
-            end_by_signal(NULL, session);
+            end_by_signal(session);
             return;
         }
         if (!task) {
-            session_end(NULL, session, ENDING_STOPPED, STATUS_CANNOT_GO_ON,
+            session_end(session, ENDING_STOPPED, STATUS_CANNOT_GO_ON,
                         "deadlock: every thread is waiting, and nothing can wake one");
             return;
         }
         uint64_t left = session->options->max_instructions - session->instructions;
         if (run_slice(session, task->owner, MIN((uint64_t)slice, left)) == STOP_BUDGET &&
             left <= (uint64_t)slice)
-            session_end(NULL, session, ENDING_LIMIT, STATUS_LIMIT,
-                        "the run reached --max-instructions");
+            session_end(session, ENDING_LIMIT, STATUS_LIMIT, "the run reached --max-instructions");
         if (turn % SLICES_BETWEEN_LOOKS == 0 &&
             g_get_monotonic_time() - reported > PROGRESS_MICROSECONDS) {
             reported = g_get_monotonic_time();

@@ -74,7 +74,7 @@ static void notify_gone(Thread *thread)
     registry_notify(&call, EVENT_THREAD_GONE);
 }
 
-void thread_end(Call *call, Thread *thread, uint32_t code)
+void thread_end(Thread *thread, uint32_t code)
 {
     Session *session = thread->process->session;
     thread->ended = true;
@@ -104,7 +104,7 @@ void thread_terminate(Call *call, Thread *thread, uint32_t code)
     if (thread->process->threads->len == 1)
         process_terminate(call, thread->process, code);
     else
-        thread_end(call, thread, code);
+        thread_end(thread, code);
     if (own)
         dispatch_abandon(call);
 }
@@ -117,7 +117,7 @@ void thread_exit(Call *call, uint32_t code)
     modules_thread_detach(call);
     if (call->process->threads->len == 1)
         process_exit(call, code);
-    thread_end(call, call->thread, code);
+    thread_end(call->thread, code);
     dispatch_abandon(call);
 }
 
