@@ -8,6 +8,7 @@ endfunction()
 component(profile STATIC profile dep_zstd dep_xxhash)
 component(loader STATIC loader)
 component(emu STATIC emu profile dep_unicorn)
+target_link_libraries(dep_unicorn INTERFACE emu) # for the functions that emu wraps
 component(report STATIC report profile loader dep_bfd dep_capstone dep_jansson dep_zlib m)
 
 # Nothing refers to a stub by name, so these must be objects: an archive would be skipped.

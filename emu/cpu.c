@@ -39,10 +39,12 @@ static bool fill_tlb(uc_engine *uc, uint64_t page, uc_mem_type access, uc_tlb_en
     Cpu *cpu = context;
     Memory *memory = cpu->memory;
     cpu->fills++;
+    if (!PEPROF_COUNTING && cpu->fills == cpu->fills_before_growth) // nothing else would stop it
+        uc_emu_stop(uc);
     entry->paddr = page;
-    if (cpu->invalidating || (cpu->bits == 32 && page == DESCRIPTOR_TABLE)) {
-        entry->perms = cpu->invalidating ? UC_PROT_EXEC : UC_PROT_READ;
-        return cpu->invalidating || access == UC_MEM_READ || refuse_page(cpu, page, access);
+    if (cpu->fetching_freely || (cpu->bits == 32 && page == DESCRIPTOR_TABLE)) {
+        entry->perms = cpu->fetching_freely ? UC_PROT_EXEC : UC_PROT_READ;
+        return cpu->fetching_freely || access == UC_MEM_READ || refuse_page(cpu, page, access);
     }
 
     unsigned rights = memory_rights(memory, page);
@@ -96,6 +98,7 @@ Cpu *cpu_new(Memory *memory, unsigned bits, unsigned processors, const CpuEvents
                               first_event, UINT64_MAX));
     cpu_init_identity(cpu);
     cpu_init_registers(cpu);
+    cpu_init_jumps(cpu);
     return cpu;
 }
 
@@ -142,6 +145,7 @@ static FaultKind exception_kind(unsigned vector)
 
 bool cpu_run(Cpu *cpu, Fault *fault)
 {
+    cpu_take_jumps(cpu);
     grow_tlb(cpu);
     cpu->faulted = false;
     uc_err error = uc_emu_start(cpu->uc, cpu_pc(cpu), 0, 0, 0);
@@ -174,9 +178,9 @@ void cpu_watch(Cpu *cpu, Address address)
 void cpu_invalidate(Cpu *cpu, Address start, uint64_t size)
 {
     uint64_t fills = cpu->fills;
-    cpu->invalidating = true;
+    cpu->fetching_freely = true;
     unicorn_check(uc_ctl_remove_cache(cpu->uc, start, start + size));
-    cpu->invalidating = false;
+    cpu->fetching_freely = false;
     if (cpu->fills != fills)
         cpu_forget_rights(cpu);
 }

@@ -17,7 +17,7 @@ static unsigned register_count(const Cpu *cpu) { return cpu->bits == 64 ? REGIST
 
 void cpu_set_register(Cpu *cpu, Register reg, uint64_t value)
 {
-    cpu->general[reg] = cpu->bits == 64 ? value : (uint32_t)value;
+    cpu->state->general[reg] = cpu->bits == 64 ? value : (uint32_t)value;
 }
 
 static int pc_id(const Cpu *cpu) { return cpu->bits == 64 ? UC_X86_REG_RIP : UC_X86_REG_EIP; }

@@ -20,13 +20,19 @@ enum {
     RAISED_BY_FLUSH = 0x80
 };
 
+// The start of QEMU's CPUX86State.
+typedef struct EngineState {
+    uint64_t general[16], pc, flags, lazy_flags[4];
+    uint32_t mode; // what translations depend on, such as the width of code
+} EngineState;
+
 struct CpuState {
     uc_context *context;
     Address thread_base;
 };
 
 struct Cpu {
-    uint64_t *general; // first, for cpu_register()
+    EngineState *state; // first, for cpu_register()
     uc_engine *uc;
     Memory *memory;
     unsigned bits, processors;
@@ -34,17 +40,21 @@ struct Cpu {
 
     Address thread_base;
     CpuState *initial, *scratch;
-    size_t sse_status; // the offset in a uc_context of SSE's SoftFloat status
-    bool invalidating;
+    size_t sse_status;    // the offset in a uc_context of SSE's SoftFloat status
+    bool fetching_freely; // Unicorn looks for translations, and no guest is running
     bool faulted;
     Fault fault;
     uint64_t fills, fills_before_growth; // of the TLB
+    void *untranslated;                  // where a jump to code without a translation leads
+    bool has_run;
 };
 
 void cpu_init_registers(Cpu *cpu);
 void cpu_init_floats(Cpu *cpu);
 void cpu_find_registers(Cpu *cpu);
 void cpu_init_identity(Cpu *cpu);
+void cpu_init_jumps(Cpu *cpu);
+void cpu_take_jumps(Cpu *cpu);
 
 void cpu_floats(Cpu *cpu, FloatState *floats);
 void cpu_set_floats(Cpu *cpu, const FloatState *floats);

@@ -3,9 +3,9 @@
 
 #include <float.h>
 
-// QEMU's CPUX86State starts with the general registers, and uc_reg_read() takes some forty
-// instructions to fetch one. Writing MXCSR passes its address to this function.
-static uint64_t *updated_state;
+// uc_reg_read() takes some forty instructions to fetch a register. Writing MXCSR passes the address
+// of them all to this function.
+static EngineState *updated_state;
 
 void update_mxcsr_status_x86_64(void *state);
 
@@ -17,13 +17,15 @@ void __wrap_update_mxcsr_status_x86_64(void *state)
 
 void cpu_find_registers(Cpu *cpu)
 {
-    enum { PROBE = 0x600df00d };
+    enum { PROBE = 0x600df00d, MODE_CODE_64 = 1 << 15 };
     unicorn_write(cpu, UC_X86_REG_MXCSR, 0);
     unicorn_write(cpu, UC_X86_REG_EDI, PROBE);
-    cpu->general = g_steal_pointer(&updated_state);
-    if (!cpu->general || cpu->general[RDI] != PROBE)
+    unicorn_write(cpu, UC_X86_REG_EIP, PROBE);
+    EngineState *state = cpu->state = g_steal_pointer(&updated_state);
+    if (!state || state->general[RDI] != PROBE || state->pc != PROBE ||
+        (state->mode & MODE_CODE_64 ? 64 : 32) != cpu->bits)
         g_error("this version of Unicorn keeps its registers in an unknown form");
-    cpu->general[RDI] = 0;
+    state->general[RDI] = state->pc = 0;
 }
 
 // Once the inexact flag is set, an operation with the default rounding and a normal result can

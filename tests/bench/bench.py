@@ -39,22 +39,25 @@ class Measure(NamedTuple):
     output: bytes
 
 
+def measure_once(command: Command, stdin: str) -> Measure:
+    """GNU time starts the command, which would otherwise inherit this process's peak memory."""
+    with open(WORK / stdin, "rb") as source, open(WORK / "output", "wb") as sink:
+        began = time.perf_counter()
+        subprocess.run(["time", "-f", "%M", "-o", "peak", *map(str, command)], cwd=WORK,
+                       stdin=source, stdout=sink, stderr=subprocess.DEVNULL, check=True)
+        seconds = time.perf_counter() - began
+    return Measure(seconds, int((WORK / "peak").read_text()) / 1024, (WORK / "output").read_bytes())
+
+
+def measure_in_turn(commands: Sequence[Command], runs: int, stdin: str) -> list[Measure]:
+    """Median times. The commands alternate, so that a busy spell of the machine slows them all."""
+    rounds = [[measure_once(command, stdin) for command in commands] for _ in range(runs)]
+    return [each[0]._replace(seconds=statistics.median(one.seconds for one in each))
+            for each in zip(*rounds)]
+
+
 def measure(command: Command, runs: int, stdin: str = os.devnull) -> Measure:
-    """The median wall time, and the peak memory of the largest process."""
-    times = []
-    for _ in range(runs):
-        with open(WORK / stdin, "rb") as source, open(WORK / "output", "w+b") as sink:
-            began = time.perf_counter()
-            child = subprocess.Popen(list(map(str, command)), cwd=WORK, stdin=source, stdout=sink,
-                                     stderr=subprocess.DEVNULL)
-            _, status, usage = os.wait4(child.pid, 0)
-            times.append(time.perf_counter() - began)
-            child.returncode = status
-            if status:
-                sys.exit(f"{command} failed with wait status {status}")
-            sink.seek(0)
-            output = sink.read()
-    return Measure(statistics.median(times), usage.ru_maxrss / 1024, output)
+    return measure_in_turn([command], runs, stdin)[0]
 
 
 def kernel(name: str, arch: str = "x86_64", scale: int = 1) -> Workload:
@@ -101,14 +104,17 @@ def compare(title: str, workloads: list[Workload], runs: int) -> None:
             ["valgrind", "--tool=cachegrind", "--cache-sim=no", "--cachegrind-out-file=cg.out",
              *linux],
             [PEPROF, *windows], [UNCOUNTED, *windows]]
-        native, callgrind, cachegrind, ours, uncounted = (
-            measure(command, runs, workload.stdin) for command in commands)
-        if not agree(workload, native.output, ours.output):
-            sys.exit(f"{workload.name}: the two builds' outputs differ")
+        native, callgrind, cachegrind, ours, uncounted = measure_in_turn(
+            commands, runs, workload.stdin)
+        if not agree(workload, native.output, ours.output) or ours.output != uncounted.output:
+            sys.exit(f"{workload.name}: the builds' outputs differ")
         speeds.append(callgrind.seconds / ours.seconds)
-        costs.append(ours.seconds / uncounted.seconds)
+        cost = "-"
+        if workload.name != "rep_copies":  # only the counting build copies on the host
+            costs.append(ours.seconds / uncounted.seconds)
+            cost = f"{costs[-1]:.2f}"
         times = " | ".join(f"{m.seconds:.2f} s" for m in (native, callgrind, cachegrind, ours))
-        print(f"| {workload.name} | {times} | {speeds[-1]:.2f} | {costs[-1]:.2f} "
+        print(f"| {workload.name} | {times} | {speeds[-1]:.2f} | {cost} "
               f"| {native.megabytes:.0f} | {ours.megabytes:.0f} |", flush=True)
     print(f"| **geometric mean** | | | | | **{statistics.geometric_mean(speeds):.2f}** "
           f"| **{statistics.geometric_mean(costs):.2f}** | | |")

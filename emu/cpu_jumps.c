@@ -1,0 +1,82 @@
+// Finds the host code for the target of a return, an indirect jump or a jump to another page.
+//
+// Unicorn's own cache has 4,096 entries, is emptied with the TLB, and costs two cache misses a
+// look. This one stands before it, through functions of Unicorn's that the build wraps. They take
+// no context, so there is one cache, which belongs to the CPU that ran last.
+#include "emu/cpu_unicorn.h"
+
+#include <string.h>
+
+enum { JUMP_BITS = 14 };
+
+typedef struct Jump {
+    Address pc;
+    void *code; // NULL if the entry is free
+} Jump;
+
+static struct {
+    const Cpu *cpu;
+    uint32_t mode;
+    Jump jumps[1 << JUMP_BITS];
+} cache;
+
+void *helper_lookup_tb_ptr_x86_64(EngineState *state);
+bool qht_remove(void *table, const void *translation, uint32_t hash);
+bool qht_reset_size(uc_engine *uc, void *table, size_t size);
+
+static Jump *jump_to(Address pc)
+{
+    return &cache.jumps[(pc ^ pc >> JUMP_BITS) % G_N_ELEMENTS(cache.jumps)];
+}
+
+static void forget_jumps(void) { memset(cache.jumps, 0, sizeof cache.jumps); }
+
+void cpu_init_jumps(Cpu *cpu)
+{
+    cpu->fetching_freely = true;
+    cpu->untranslated = helper_lookup_tb_ptr_x86_64(cpu->state);
+    cpu->fetching_freely = false;
+    cpu_forget_rights(cpu);
+}
+
+void cpu_take_jumps(Cpu *cpu)
+{
+    if (cache.cpu != cpu || !cpu->has_run)
+        forget_jumps();
+    cache.cpu = cpu;
+    cpu->has_run = true;
+}
+
+static G_GNUC_NO_INLINE void *look_up(EngineState *state)
+{
+    void *code = helper_lookup_tb_ptr_x86_64(state);
+    if (cache.mode != state->mode) {
+        cache.mode = state->mode;
+        forget_jumps();
+    }
+    if (code != cache.cpu->untranslated)
+        *jump_to(state->pc) = (Jump){state->pc, code};
+    return code;
+}
+
+void *__wrap_helper_lookup_tb_ptr_x86_64(EngineState *state)
+{
+    const Jump *jump = jump_to(state->pc);
+    if (G_LIKELY(jump->pc == state->pc && cache.mode == state->mode && jump->code))
+        return jump->code;
+    return look_up(state);
+}
+
+// Unicorn drops one translation, whose record starts with its address.
+bool __wrap_qht_remove(void *table, const void *translation, uint32_t hash)
+{
+    *jump_to(*(const Address *)translation) = (Jump){0};
+    return qht_remove(table, translation, hash);
+}
+
+// It drops them all.
+bool __wrap_qht_reset_size(uc_engine *uc, void *table, size_t size)
+{
+    forget_jumps();
+    return qht_reset_size(uc, table, size);
+}
