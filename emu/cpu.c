@@ -89,6 +89,8 @@ Cpu *cpu_new(Memory *memory, unsigned bits, unsigned processors, const CpuEvents
     unicorn_check(uc_ctl_set_tcg_buffer_size(cpu->uc, (uint32_t)CODE_BUFFER_BYTES));
     unicorn_check(uc_ctl_tlb_mode(cpu->uc, UC_TLB_VIRTUAL));
     unicorn_check(uc_mem_map_ptr(cpu->uc, 0, memory->size, UC_PROT_ALL, memory->host));
+    // Unless it has been flushed once, 2.1.2 writes over live code when its buffer first fills up.
+    unicorn_check(uc_ctl_flush_tb(cpu->uc));
 
     uc_hook hook;
     unicorn_check(uc_hook_add(cpu->uc, &hook, UC_HOOK_TLB_FILL, fill_tlb, cpu, 1, 0));

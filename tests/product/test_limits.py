@@ -80,6 +80,14 @@ def test_too_large_an_image(tmp_path: Path) -> None:
     assert b"the limit is 1904 MiB" in capped("large.exe", cwd=tmp_path, status=126).stdout
 
 
+def test_more_code_than_the_engine_keeps(tmp_path: Path) -> None:
+    calls = 24000 * 4
+    program = build(ROOT / "tests" / "programs" / "much_code.c")
+    assert int(capped(program, cwd=tmp_path).stdout) == calls * 100
+    (generated,) = (m for m in exported(tmp_path)["modules"] if m["name"] == "[generated]")
+    assert sum(b["instructions"] * b["count"] for b in generated["blocks"]) == calls * 101
+
+
 @pytest.fixture
 def echo() -> Path:
     return build(PROGRAMS / "echo.c")
