@@ -35,6 +35,35 @@ bool path_text_remove_name(char *path)
     return changed;
 }
 
+bool path_text_remove_backslash(char *path)
+{
+    size_t length = strlen(path);
+    bool removes = g_str_has_suffix(path, "\\") &&
+                   (length > path_text_root(path) || (length > 2 && path[length - 2] != ':'));
+    path[length - removes] = '\0';
+    return removes;
+}
+
+bool path_text_keep_root(char *path)
+{
+    char *rest = path + path_text_root(path);
+    bool changed = *rest;
+    *rest = '\0';
+    return path_text_remove_backslash(path) || changed;
+}
+
+bool path_text_is_root(const char *path)
+{
+    g_autofree char *copy = g_strdup(path);
+    return *path && !g_str_has_suffix(path, ":") && !path_text_keep_root(copy);
+}
+
+size_t path_text_extension(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && !strpbrk(dot, "\\ ") ? (size_t)(dot - path) : strlen(path);
+}
+
 static const char *folded(Call *call, const char *path)
 {
     size_t root = path_text_root(path);

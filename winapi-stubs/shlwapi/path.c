@@ -1,4 +1,4 @@
-// shlwapi's everyday functions on paths and strings.
+// shlwapi's functions on paths.
 #include "winapi-stubs/core/api.h"
 #include "winapi-stubs/kernel32/files/tree.h"
 #include "winapi-stubs/kernel32/unicode.h"
@@ -27,12 +27,6 @@ static size_t name_offset(const char *path)
         if (strchr("\\/:", path[i]) && !strchr("\\/", path[i + 1]))
             name = i + 1;
     return name;
-}
-
-static size_t extension_offset(const char *path)
-{
-    const char *dot = strrchr(path, '.');
-    return dot && !strpbrk(dot, "\\ ") ? (size_t)(dot - path) : strlen(path);
 }
 
 API_AW(WINAPI, Ptr, PathCombine, (Ptr, buffer), (Text, first), (Text, more))
@@ -78,7 +72,7 @@ API_AW(WINAPI, Str, PathFindFileName, (Str, path))
 API_AW(WINAPI, Str, PathFindExtension, (Str, path))
 {
     const char *text = path_in(call, path);
-    return path_text_address(call, path, text, extension_offset(text));
+    return path_text_address(call, path, text, path_text_extension(text));
 }
 
 API_AW(WINAPI, Void, PathRemoveExtension, (Str, path))
@@ -96,6 +90,101 @@ API_AW(WINAPI, Void, PathStripPath, (Str, path))
 
 API_AW(WINAPI, Bool, PathIsRelative, (Text, path)) { return !path || !path_text_root(path); }
 API_AW(WINAPI, Bool, PathIsUNC, (Text, path)) { return path && g_str_has_prefix(path, "\\\\"); }
+
+API_AW(WINAPI, Bool, PathIsRoot, (Text, path)) { return path && path_text_is_root(path); }
+API_AW(WINAPI, Bool, PathIsFileSpec, (Text, path)) { return path && !strpbrk(path, ":\\"); }
+
+// No drive is a network's.
+API_ALIAS("PathIsNetworkPathA", "PathIsUNCA")
+API_ALIAS("PathIsNetworkPathW", "PathIsUNCW")
+
+API_AW(WINAPI, Int, PathGetDriveNumber, (Text, path))
+{
+    return path && g_ascii_isalpha(*path) && path[1] == ':' ? g_ascii_toupper(*path) - 'A' : -1;
+}
+
+API_AW(WINAPI, Str, PathSkipRoot, (Str, path))
+{
+    const char *text = path_in(call, path);
+    size_t root = path_text_root(text);
+    return root > 2 ? path_text_address(call, path, text, root) : 0;
+}
+
+API_AW(WINAPI, Bool, PathStripToRoot, (Str, path))
+{
+    char *text = path_in(call, path);
+    path_text_keep_root(text);
+    return path && give_path(call, path, text) && *text;
+}
+
+API_AW(WINAPI, Str, PathRemoveBackslash, (Str, path))
+{
+    char *text = path_in(call, path);
+    size_t last = strlen(text) - (*text != '\0');
+    Ptr end = path_text_address(call, path, text, last);
+    if (path_text_remove_backslash(text))
+        text_set_unit(call, end, 0, call->wide, 0);
+    return end;
+}
+
+API_AW(WINAPI, Str, PathFindNextComponent, (Str, path))
+{
+    const char *text = path_in(call, path), *next = strchrnul(text, '\\');
+    next += MIN(strspn(next, "\\"), 2);
+    return *text ? path_text_address(call, path, text, next - text) : 0;
+}
+
+API_AW(WINAPI, Bool, PathRenameExtension, (Str, path), (Text, extension))
+{
+    const char *text = path_in(call, path);
+    return path && extension &&
+           text_out(call, path, PATH_UNITS,
+                    call_printf(call, "%.*s%s", (int)path_text_extension(text), text, extension),
+                    call->wide) < PATH_UNITS;
+}
+
+API_AW(WINAPI, Bool, PathAddExtension, (Str, path), (Text, extension))
+{
+    const char *text = path_in(call, path);
+    return !text[path_text_extension(text)] &&
+           API_BODY(PathRenameExtension)(call, path, extension ? extension : ".exe");
+}
+
+API_AW(WINAPI, Bool, PathQuoteSpaces, (Str, path))
+{
+    const char *text = path_in(call, path);
+    return strchr(text, ' ') && text_out(call, path, PATH_UNITS, call_printf(call, "\"%s\"", text),
+                                         call->wide) < PATH_UNITS;
+}
+
+API_AW(WINAPI, Bool, PathUnquoteSpaces, (Str, path))
+{
+    char *text = path_in(call, path);
+    if (*text != '"' || !g_str_has_suffix(text + 1, "\""))
+        return false;
+    *strrchr(text, '"') = '\0';
+    text_out(call, path, UINT32_MAX, text + 1, call->wide);
+    return true;
+}
+
+API_AW(WINAPI, Bool, PathRelativePathTo, (Ptr, buffer), (Text, from), (Uint, from_attributes),
+       (Text, to), (Uint, to_attributes))
+{
+    if (!buffer || !from || !to)
+        return false;
+    char **old = call_keep(call, g_strsplit(from, "\\", -1), (GDestroyNotify)g_strfreev);
+    char **new = call_keep(call, g_strsplit(to, "\\", -1), (GDestroyNotify)g_strfreev);
+    size_t folders = g_strv_length(old), shared = 0;
+    folders -= folders && (!(from_attributes & FILE_ATTRIBUTE_DIRECTORY) || !*old[folders - 1]);
+    while (shared < folders && new[shared] && unicode_compare_names(old[shared], new[shared]) == 0)
+        shared++;
+    const char *path = shared == folders ? "." : "..";
+    for (size_t i = shared + 1; i < folders && i < PATH_UNITS; i++)
+        path = call_printf(call, "%s\\..", path);
+    const char *rest = call_keep(call, g_strjoinv("\\", new + shared), g_free);
+    path = call_printf(call, "%s%s%s", path, *rest ? "\\" : "", rest);
+    return give_path(call, buffer, shared ? path : "") && shared;
+}
 
 // The prefix must end where a name does.
 API_AW(WINAPI, Bool, PathIsPrefix, (Text, prefix), (Text, path))
@@ -120,6 +209,13 @@ API_AW(WINAPI, Uint, PathIsDirectory, (Text, path))
     return path && !tree_info(call, path, &info) ? info.attributes & FILE_ATTRIBUTE_DIRECTORY : 0;
 }
 
+API_AW(WINAPI, Bool, PathIsDirectoryEmpty, (Text, path))
+{
+    g_autoptr(GArray) entries = NULL;
+    return path && !tree_find(call, call_printf(call, "%s\\*", path), &entries) &&
+           entries->len == 2;
+}
+
 static char *upper_case(Call *call, const char *text)
 {
     return call_keep(call, g_string_free(unicode_map(text, strlen(text), unicode_upper), false),
@@ -137,20 +233,4 @@ API_AW(WINAPI, Bool, PathMatchSpec, (Text, path), (Text, patterns))
         if (g_str_equal(g_strchug(*pattern), "*.*") || g_pattern_match_simple(*pattern, name))
             return true;
     return false;
-}
-
-API_AW(WINAPI, Str, StrStrI, (Str, text), (Text, sought))
-{
-    const char *upper = upper_case(call, path_in(call, text));
-    const char *found = sought && *sought ? strstr(upper, upper_case(call, sought)) : NULL;
-    return found ? path_text_address(call, text, upper, found - upper) : 0;
-}
-
-API_FORWARD("StrCmpW", "kernel32", "lstrcmpW")
-API_FORWARD("StrCmpIW", "kernel32", "lstrcmpiW")
-
-API_WIDE(WINAPI, Int, StrCmpLogicalW, (Str, first), (Str, second))
-{
-    const char *a = path_in(call, first), *b = path_in(call, second);
-    return unicode_collate(a, strlen(a), b, strlen(b), NORM_IGNORECASE | SORT_DIGITSASNUMBERS);
 }

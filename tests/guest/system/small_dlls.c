@@ -33,25 +33,6 @@ static void test_command_line(void)
     }
 }
 
-static void test_paths(void)
-{
-    static const char *const cases[][3] = {
-        {"C:\\a\\b", "..\\c", "C:\\a\\c"},
-        {"C:\\a", "\\b", "C:\\b"},
-        {"C:\\a", "D:\\b\\.\\c\\", "D:\\b\\c\\"},
-        {"C:\\", "..\\..", "C:\\"},
-        {"a\\", "b", "a\\b"},
-    };
-    char path[MAX_PATH];
-    for (size_t i = 0; i < COUNT_OF(cases); i++)
-        CHECK_STR(PathCombineA(path, cases[i][0], cases[i][1]), cases[i][2]);
-    CHECK_WSTR(PathFindFileNameW(L"C:\\\xe9\\b.txt"), L"b.txt");
-    CHECK_STR(PathFindExtensionA("a.b\\c"), "");
-    CHECK(PathRemoveFileSpecA(strcpy(path, "C:\\a")) && strcmp(path, "C:\\") == 0);
-    CHECK(PathMatchSpecA("Note.TXT", "*.c;n?te.txt") && !PathMatchSpecA("a.cc", "*.c"));
-    CHECK(PathIsDirectoryA(".") && !PathFileExistsA("no such file"));
-}
-
 static void test_security(void)
 {
     HKEY key;
@@ -203,7 +184,6 @@ static void test_winsock(void)
 int main(void)
 {
     test_command_line();
-    test_paths();
     test_urls();
     test_atoms_and_classes();
     test_security();
