@@ -63,18 +63,6 @@ char **parse_command(const Usage *usage, const GOptionEntry *entries, const GOpt
     return count ? g_steal_pointer(&operands) : g_new0(char *, 1);
 }
 
-// The collector's own profiles, which have no names yet, are never stored.
-static bool has_names(Profile *profile)
-{
-    EACH(Function, function, profile->functions) {
-        if (!function->name)
-            return false;
-        if (!function->origin)
-            function->origin = function->name;
-    }
-    return true;
-}
-
 Profile *load_profile(const char *path)
 {
     path = path ? path : DEFAULT_PROFILE;
@@ -90,7 +78,7 @@ Profile *load_profile(const char *path)
         return NULL;
     }
     g_autoptr(Profile) profile = profile_decode(bytes, size, &error);
-    if (profile && has_names(profile))
+    if (profile && profile_settle_names(profile))
         return g_steal_pointer(&profile);
     say("%s: %s", path, error ? error->message : "the profile is damaged: a function has no name");
     return NULL;

@@ -101,3 +101,14 @@ void counts_clear(Counts *counts)
     g_clear_pointer(&counts->stacks, g_array_unref);
     g_clear_pointer(&counts->threads, g_array_unref);
 }
+
+bool profile_settle_names(Profile *profile)
+{
+    EACH(Function, function, profile->functions) {
+        if (!function->name)
+            return false;
+        if (!function->origin)
+            function->origin = function->name;
+    }
+    return true;
+}

@@ -215,6 +215,9 @@ typedef struct Profile {
 
 Profile *profile_new(void);
 void profile_free(Profile *profile);
+// Makes each function that has no origin its own. False if one has no name, as in the collector's
+// own profiles, which are never stored.
+bool profile_settle_names(Profile *profile);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profile, profile_free)
 
 // Copies into the profile's storage. NULL stays NULL.

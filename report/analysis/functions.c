@@ -33,7 +33,9 @@ bool name_matches(const char *name, const char *pattern)
            (g_pattern_match_simple(pattern, name) || g_pattern_match_simple(pattern, bare));
 }
 
-bool function_matches(const Function *function, const char *pattern)
+// Whether pattern, in which * and ? are wildcards, matches the function's name, its symbol or the
+// name that its clones share, with or without the parameter list.
+static bool function_matches(const Function *function, const char *pattern)
 {
     if (function->flags & FUNCTION_THUNK)
         return name_matches(function->name, pattern);

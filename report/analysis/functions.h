@@ -24,10 +24,6 @@ static inline bool cost_is_zero(const Cost *cost)
     return !cost->calls && !cost->self && !cost->inclusive;
 }
 
-// Whether pattern, in which * and ? are wildcards, matches the function's name, its symbol or the
-// name that its clones share, with or without the parameter list.
-bool function_matches(const Function *function, const char *pattern);
-
 // The same for a name alone.
 bool name_matches(const char *name, const char *pattern);
 

@@ -28,7 +28,8 @@ const Location *location_caller(const Module *module, const Location *location)
     return &g_array_index(module->locations, Location, location->caller);
 }
 
-const Location *location_outermost(const Module *module, const Location *location)
+// The line of the function itself: the last of the callers. NULL stays NULL.
+static const Location *location_outermost(const Module *module, const Location *location)
 {
     while (location && location->caller != NO_INDEX)
         location = location_caller(module, location);
@@ -42,7 +43,8 @@ const Location *function_location(const Profile *profile, uint32_t function)
                               location_at(module, profile_function(profile, function)->rva));
 }
 
-const char *file_name(const char *path)
+// A path's last part, after either kind of slash.
+static const char *file_name(const char *path)
 {
     const char *name = path + strlen(path);
     while (name > path && name[-1] != '/' && name[-1] != '\\')

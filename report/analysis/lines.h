@@ -9,14 +9,8 @@ const Location *location_at(const Module *module, uint64_t rva);
 // The location at which this one was inlined, or NULL.
 const Location *location_caller(const Module *module, const Location *location);
 
-// The line of the function itself: the last of the callers. NULL stays NULL.
-const Location *location_outermost(const Module *module, const Location *location);
-
 // The line on which a function starts, or NULL.
 const Location *function_location(const Profile *profile, uint32_t function);
-
-// A path's last part, after either kind of slash.
-const char *file_name(const char *path);
 
 // "demo.c:12", or "" for NULL.
 char *location_text(const Location *location);

@@ -13,7 +13,8 @@ char *demangle_gnu(const char *symbol)
     return cplus_demangle(symbol, DMGL_AUTO | DMGL_PARAMS | DMGL_ANSI | DMGL_RET_DROP);
 }
 
-char *undecorate(const char *symbol, unsigned bits)
+// Removes what x86's calling conventions add to a name: _f, _f@8, @f@8 and f@@8 all give f.
+static char *undecorate(const char *symbol, unsigned bits)
 {
     if (symbol[0] == '?')
         return g_strdup(symbol);

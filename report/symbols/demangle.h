@@ -14,6 +14,3 @@ GArray *demangle_symbols(GArray *symbols, unsigned bits);
 
 // The demangled form of an Itanium C++ or Rust name, or NULL if it is neither.
 char *demangle_gnu(const char *symbol);
-
-// Removes what x86's calling conventions add to a name: _f, _f@8, @f@8 and f@@8 all give f.
-char *undecorate(const char *symbol, unsigned bits);

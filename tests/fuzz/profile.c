@@ -11,18 +11,6 @@
 
 enum { TOP = 5 };
 
-// What the commands require of a profile beyond its soundness.
-static bool has_names(Profile *profile)
-{
-    EACH(Function, function, profile->functions) {
-        if (!function->name)
-            return false;
-        if (!function->origin)
-            function->origin = function->name;
-    }
-    return true;
-}
-
 // So that no input makes the views read a file outside the working directory.
 static void drop_source_folders(Profile *profile)
 {
@@ -105,7 +93,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     Profile *whole = profile_decode(data, size, NULL);
     g_clear_pointer(&whole, profile_free);
     g_autoptr(Profile) profile = body_decode(data, size);
-    if (!profile || !profile_is_sound(profile) || !has_names(profile))
+    if (!profile || !profile_is_sound(profile) || !profile_settle_names(profile))
         return 0;
     check_round_trip(profile);
     drop_source_folders(profile);

@@ -86,10 +86,6 @@ void call_caller_registers(Call *call, Registers *registers);
 // Leaves the stub for any state of the guest, as longjmp and NtContinue do.
 _Noreturn void call_continue(Call *call, const Registers *registers);
 
-// Drops the stubs that are waiting for a callback below sp on this stack, without running more of
-// them. call_continue() does this itself.
-void call_drop_below(Call *call, Ptr sp);
-
 // For unwinders. If registers are at a stub's thunk, or at the address to which a callback returns,
 // gives them the pc and RSP of that stub's caller. A thread's first stub has the caller 0.
 bool call_unwind_stub(Call *call, Registers *registers);

@@ -90,7 +90,9 @@ static void drop_below(Strand *strand, Invocation **slot, Ptr sp)
         drop(slot);
 }
 
-void call_drop_below(Call *call, Ptr sp)
+// Drops the stubs that are waiting for a callback below sp on this stack, without running more of
+// them.
+static void call_drop_below(Call *call, Ptr sp)
 {
     Invocation *invocation = invocation_of(call);
     drop_below(invocation->strand, &invocation->outer, sp);

@@ -23,9 +23,6 @@ const PeImage *module_image_at(Process *process, Ptr address, Ptr *base);
 
 // FreeLibrary. False, with the last error set, if handle is no module's.
 bool module_free_handle(Call *call, Ptr handle);
-// Keeps the module that holds an address loaded until module_free_handle(), and returns its handle;
-// 0 if there is none.
-Ptr module_hold_at(Call *call, Ptr address);
 
 // Every Linux folder in which a DLL may be looked for besides the working directory, for either
 // architecture. The caller frees it with g_strfreev().

@@ -30,8 +30,6 @@ Ptr cxx_exchange(Call *call, CxxVariable variable, Ptr value);
 _Noreturn void cxx_terminate(Call *call);
 _Noreturn void cxx_throw(Call *call, Ptr object, Ptr info, Ptr image_base);
 
-// Calls a member function with up to two arguments, and terminates if that throws.
-void cxx_call_member(Call *call, Ptr function, Ptr object, const Word *arguments, unsigned count);
 // Has a C++ exception that leaves the stub's callbacks terminate, until guard_leave().
 struct Guard *cxx_forbid_throwing(Call *call);
 

@@ -74,7 +74,9 @@ Guard *cxx_forbid_throwing(Call *call)
     return guard;
 }
 
-void cxx_call_member(Call *call, Ptr function, Ptr object, const Word *arguments, unsigned count)
+// Calls a member function with up to two arguments, and terminates if that throws.
+static void cxx_call_member(Call *call, Ptr function, Ptr object, const Word *arguments,
+                            unsigned count)
 {
     Word all[3] = {object};
     for (unsigned i = 0; i < count; i++)

@@ -216,7 +216,7 @@ int descriptor_close(Call *call, Descriptor *descriptor)
     return closed ? 0 : crt_fail_last_error(call);
 }
 
-void descriptor_set_mode(Call *call, Descriptor *descriptor, TextMode mode)
+static void descriptor_set_mode(Call *call, Descriptor *descriptor, TextMode mode)
 {
     descriptor->mode = mode;
     publish(call, descriptor);

@@ -53,7 +53,6 @@ Descriptor *descriptor_get(Call *call, int number);
 // among them it is binary.
 Descriptor *descriptor_attach(Call *call, Handle handle, unsigned flags);
 int descriptor_close(Call *call, Descriptor *descriptor);
-void descriptor_set_mode(Call *call, Descriptor *descriptor, TextMode mode);
 
 TextMode mode_from_flags(unsigned flags);
 // Adds the mode of _fmode to flags that have none.

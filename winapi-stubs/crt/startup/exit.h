@@ -12,10 +12,6 @@ _Noreturn void crt_exit_at_once(Call *call, int code);
 // abort().
 _Noreturn void crt_abort(Call *call);
 
-// Calls the handler that signal() has set for a signal, as raise() does. False if it has the
-// default action.
-bool crt_signal_deliver(Call *call, int signal);
-
 enum {
     CRT_SIGINT = 2,
     CRT_SIGILL = 4,

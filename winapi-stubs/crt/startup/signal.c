@@ -59,7 +59,9 @@ bool crt_signal_deliver_exception(Call *call, int signal, Ptr exception_pointers
     return true;
 }
 
-bool crt_signal_deliver(Call *call, int signal)
+// Calls the handler that signal() has set for a signal, as raise() does. False if it has the
+// default action.
+static bool crt_signal_deliver(Call *call, int signal)
 {
     return crt_signal_deliver_exception(call, signal, 0, FPE_EXPLICITGEN);
 }

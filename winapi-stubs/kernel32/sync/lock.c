@@ -65,7 +65,7 @@ void critical_section_delete(Call *call, Ptr section)
     guest_zero(call, section, critical_section_size(call));
 }
 
-bool critical_section_try_enter(Call *call, Ptr section)
+static bool critical_section_try_enter(Call *call, Ptr section)
 {
     SectionState *state = section_state(call, section);
     if (state->owning_thread == 0)

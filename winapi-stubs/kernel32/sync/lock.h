@@ -7,7 +7,6 @@ static inline unsigned critical_section_size(const Call *call) { return 8 + 4 * 
 
 void critical_section_init(Call *call, Ptr section, uint32_t spin_count);
 void critical_section_delete(Call *call, Ptr section);
-bool critical_section_try_enter(Call *call, Ptr section);
 void critical_section_enter(Call *call, Ptr section);
 void critical_section_leave(Call *call, Ptr section);
 // The id of the thread that holds it, or 0.

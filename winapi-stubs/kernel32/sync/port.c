@@ -53,7 +53,8 @@ static const ObjectType port_handle_type = {"completion port", NULL, NULL, port_
 
 Port *port_new(void) { return object_new(&port_type, sizeof(Port)); }
 
-Handle port_create(Call *call)
+// Makes a port and returns the handle to it.
+static Handle port_create(Call *call)
 {
     PortHandle *object = object_new(&port_handle_type, sizeof *object);
     object->port = port_new();
@@ -91,8 +92,10 @@ bool port_poll(Call *call, Port *port, Completion *completion)
     return false;
 }
 
-uint32_t port_take(Call *call, Port *port, unsigned flags, uint64_t deadline,
-                   Completion *completion)
+// Waits for one. Returns WAIT_OBJECT_0, WAIT_TIMEOUT, WAIT_IO_COMPLETION, or
+// WAIT_ABANDONED_0 if the port's last handle is closed meanwhile.
+static uint32_t port_take(Call *call, Port *port, unsigned flags, uint64_t deadline,
+                          Completion *completion)
 {
     call_keep(call, object_ref(port), object_unref);
     GPtrArray *watched = call_keep(call, g_ptr_array_new(), (GDestroyNotify)g_ptr_array_unref);

@@ -17,20 +17,13 @@ typedef struct Completion {
 // With one reference.
 Port *port_new(void);
 
-// Makes a port and returns the handle to it.
-Handle port_create(Call *call);
-// NULL with the last error set if the handle is none of port_create()'s.
+// NULL with the last error set if the handle is no port's.
 Port *port_of(Call *call, Handle handle);
 
 void port_post(Port *port, Completion completion);
 
 // Takes the oldest completion, if there is one.
 bool port_poll(Call *call, Port *port, Completion *completion);
-
-// Waits for one. Returns WAIT_OBJECT_0, WAIT_TIMEOUT, WAIT_IO_COMPLETION, or
-// WAIT_ABANDONED_0 if the port's last handle is closed meanwhile.
-uint32_t port_take(Call *call, Port *port, unsigned flags, uint64_t deadline,
-                   Completion *completion);
 
 // A wait completion packet: an Object that has a port take another object once that is signaled,
 // and post a completion.

@@ -163,15 +163,6 @@ bool module_free_handle(Call *call, Ptr handle)
     return found;
 }
 
-Ptr module_hold_at(Call *call, Ptr address)
-{
-    LoadedModule *module = module_at(call->process, address);
-    if (!module)
-        return 0;
-    module->loads++;
-    return module->base;
-}
-
 static void notify_of_thread(Call *call, const LoadedModule *module, Reason reason)
 {
     if (module->state == MODULE_ATTACHED && !module->no_thread_calls)
