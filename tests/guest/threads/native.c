@@ -37,7 +37,9 @@ static void threads(void)
     ULONG size = 0, count = 0;
     void *start = NULL;
     CHECK_EQ(NT(NtQueryInformationThread, thread, BASIC, &basic, sizeof basic, &size), 0);
-    CHECK(size == sizeof basic && basic.status == STILL_ACTIVE && basic.teb->Self == basic.teb);
+    CHECK(size == sizeof basic && basic.status == STILL_ACTIVE);
+    if (!under_wine()) // Wine knows a thread's TEB only some time after its creation
+        CHECK(basic.teb->Self == basic.teb);
     CHECK(basic.process == GetCurrentProcessId() && basic.thread == GetThreadId(thread));
     CHECK(basic.affinity == 1 && basic.increment == 2);
     CHECK_EQ(NT(NtQueryInformationThread, thread, START_ADDRESS, &start, sizeof start, NULL), 0);
