@@ -28,15 +28,16 @@ dependency(bfd bfd.h libbfd.a $<$<BOOL:${sframe_LIBRARY}>:${sframe_LIBRARY}>
 
 # libunicorn.a holds its own g_* functions, which would displace GLib's. Linking it into one object
 # that exports little else than uc_* hides them. On the way, its calls of a few functions are sent
-# through emu/cpu_wrappers.c, cpu_jumps.c and cpu_trimming.c.
+# through the files of emu/ that docs/architecture.md lists.
 set(wrapped update_mxcsr_status float32_add float32_sub float32_mul float32_div
             float64_add float64_sub float64_mul float64_div
             floatx80_to_int32_round_to_zero floatx80_to_int64_round_to_zero
             helper_lookup_tb_ptr cpu_restore_state tlb_reset_dirty_by_vaddr tcg_emit_op
+            translator_loop tcg_gen_goto_tb tcg_gen_lookup_and_goto_ptr
             tcg_gen_qemu_ld_i32 tcg_gen_qemu_ld_i64 tcg_gen_qemu_st_i32 tcg_gen_qemu_st_i64)
 list(TRANSFORM wrapped APPEND _x86_64)
 list(APPEND wrapped qht_remove qht_reset_size)
-set(called uc_* tcg_op_remove_x86_64 check_exit_request_x86_64 ${wrapped})
+set(called uc_* tcg_gen_exit_tb_x86_64 tcg_op_remove_x86_64 check_exit_request_x86_64 ${wrapped})
 list(TRANSFORM wrapped PREPEND --wrap= OUTPUT_VARIABLE wrap)
 list(TRANSFORM called PREPEND --keep-global-symbol= OUTPUT_VARIABLE keep)
 list(TRANSFORM wrapped PREPEND --undefined= OUTPUT_VARIABLE include)

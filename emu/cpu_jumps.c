@@ -1,4 +1,4 @@
-// Finds the host code for the target of a return, an indirect jump or a jump to another page.
+// Finds the host code for the target of a return or an indirect jump.
 //
 // Unicorn's own cache has 4,096 entries, is emptied with the TLB, and costs two cache misses a
 // look. This one stands before it, through functions of Unicorn's that the build wraps. They take
@@ -46,6 +46,8 @@ void cpu_take_jumps(Cpu *cpu)
     cache.cpu = cpu;
     cpu->has_run = true;
 }
+
+const Cpu *cpu_running(void) { return cache.cpu; }
 
 static G_GNUC_NO_INLINE void *look_up(EngineState *state)
 {

@@ -55,6 +55,8 @@ void cpu_find_registers(Cpu *cpu);
 void cpu_init_identity(Cpu *cpu);
 void cpu_init_jumps(Cpu *cpu);
 void cpu_take_jumps(Cpu *cpu);
+// The one that last took them, for code that Unicorn calls with no context.
+const Cpu *cpu_running(void);
 
 void cpu_floats(Cpu *cpu, FloatState *floats);
 void cpu_set_floats(Cpu *cpu, const FloatState *floats);

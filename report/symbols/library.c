@@ -14,8 +14,7 @@ Library *library_new(char *const *folders)
 {
     Library *library = g_new0(Library, 1);
     library->folders = folders;
-    library->modules = g_hash_table_new_full(
-        g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, (GDestroyNotify)symbols_free);
+    library->modules = g_hash_table_new(g_bytes_hash, g_bytes_equal);
     return library;
 }
 
@@ -25,11 +24,11 @@ static void stop_reading(Library *library, bool drop_the_rest)
         g_thread_pool_free(g_steal_pointer(&library->reading), drop_the_rest, TRUE);
 }
 
-void library_free(Library *library)
+void library_close(Library *library)
 {
+    static GSList *closed; // so that leak checkers see them
     stop_reading(library, true);
-    g_hash_table_unref(library->modules);
-    g_free(library);
+    closed = g_slist_prepend(closed, library);
 }
 
 static Symbols *find(const Library *library, const Digest *digest)

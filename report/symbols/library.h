@@ -7,8 +7,10 @@ typedef struct Library Library;
 
 // folders, which ends with NULL, must outlast the library.
 Library *library_new(char *const *folders);
-void library_free(Library *library);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Library, library_free)
+// Stops its reading. Its memory is left to the end of the process, as freeing the tables of a large
+// PDB file takes as long as writing the profile.
+void library_close(Library *library);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Library, library_close)
 
 // Reads a module's functions, unless it has before. NULL if the file no longer has that digest.
 const Symbols *library_add(Library *library, const Digest *digest, const char *path);
