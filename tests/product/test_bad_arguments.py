@@ -62,6 +62,8 @@ class Campaign:
             (work / "progress").write_bytes(PROGRESS.pack(0, attempt, 0, 0))
             said = self.record(stubs, work)
             done, attempt, calls, faults = PROGRESS.unpack((work / "progress").read_bytes())
+        assert done <= len(stubs) and calls <= self.attempts * len(stubs), \
+            f"one of {stubs} overwrote the progress: {said}"
         assert calls or attempt >= self.attempts, f"{stubs[0]} was never called: {said}"
         self.calls += calls
         self.faults += faults

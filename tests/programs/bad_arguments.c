@@ -14,6 +14,7 @@ enum {
     FLAG_DIRECTION = 0x400
 };
 enum { EXIT_NOT_FOUND = 77, EXIT_DAMAGED = 78 };
+enum { PROGRESS_ADDRESS = ARENA + 0x1230000 }; // beyond the reach of an overrun of any argument
 
 typedef struct Progress {
     uint32_t function, attempt; // the one being made
@@ -168,7 +169,7 @@ int main(int count, char **words)
     names = words + 2;
     HANDLE file = open_file("progress", OPEN_EXISTING, 0);
     HANDLE mapping = CreateFileMappingA(file, NULL, PAGE_READWRITE, 0, 0, NULL);
-    progress = MapViewOfFile(mapping, FILE_MAP_WRITE, 0, 0, 0);
+    progress = MapViewOfFileEx(mapping, FILE_MAP_WRITE, 0, 0, 0, (void *)PROGRESS_ADDRESS);
     CloseHandle(mapping);
     CloseHandle(file);
     seed = progress->attempt + attempts_each;
